@@ -1,0 +1,1 @@
+"""The doors: command line, prompt hook, MCP server, agent plugins and review page."""

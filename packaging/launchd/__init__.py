@@ -1,0 +1,1 @@
+"""The LaunchAgent that `lored service install` fills in."""

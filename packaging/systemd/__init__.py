@@ -1,0 +1,1 @@
+"""The systemd user unit that `lored service install` fills in."""
