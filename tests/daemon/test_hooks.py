@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lored.daemon.hooks import HookEvent, format_reply, parse_event
+
+HARNESSES = ["claude_code", "codex", "cursor", "gemini_cli", "hermes", "openclaw", "opencode", "pi"]
+PROMPT = HookEvent(kind="prompt", session="s1", folder="/work/api", prompt="add a route")
+START = HookEvent(kind="start", session="s1", folder="/work/api")
+
+
+def parse(harness, name, **fields):
+    payload = {"hook_event_name": name, "session_id": "s1", "cwd": "/work/api", "unknown": [1], **fields}
+    return parse_event(harness, json.dumps(payload).encode())
+
+
+def hermes(**turn):
+    return parse("hermes", "pre_llm_call", extra={"user_message": "add a route", "conversation_history": [{}], **turn})
+
+
+@pytest.mark.parametrize("harness", ["claude_code", "codex"])
+def test_a_prompt_and_a_start_are_told_apart(harness):
+    assert parse(harness, "UserPromptSubmit", prompt="add a route") == PROMPT
+    assert parse(harness, "SessionStart", source="startup") == START
+    assert parse(harness, "Stop") is None
+
+
+@pytest.mark.parametrize("source", ["compact", "clear"])
+def test_compacting_or_clearing_lets_memories_be_shown_again(source):
+    assert parse("claude_code", "SessionStart", source=source).fresh_context
+
+
+@pytest.mark.parametrize("source", ["resume", "fork"])
+def test_a_conversation_that_still_holds_its_brief_gets_no_second(source):
+    assert parse("codex", "SessionStart", source=source) is None
+
+
+def test_machines_get_nothing_but_people_may_type_tags():
+    assert parse("claude_code", "UserPromptSubmit", prompt="<task-notification>done</task-notification>") is None
+    assert parse("codex", "UserPromptSubmit", prompt="review the diff", agent_id="a1") is None
+    assert parse("openclaw", "UserPromptSubmit", prompt="[OpenClaw heartbeat poll]") is None
+    assert hermes(platform="cron") is None
+    assert parse("claude_code", "UserPromptSubmit", prompt="<div> needs an id").prompt == "<div> needs an id"
+
+
+def test_gemini_gets_its_brief_with_a_prompt_and_never_at_the_start():
+    assert parse("gemini_cli", "SessionStart", source="startup") is None
+    event = parse("gemini_cli", "BeforeAgent", prompt="<hook_context>from another hook</hook_context>\n\nadd a route")
+    assert (event.prompt, event.wants_brief) == ("add a route", True)
+
+
+@pytest.mark.parametrize("harness", ["pi", "opencode", "openclaw"])
+def test_a_plugin_says_when_its_context_is_fresh(harness):
+    event = parse(harness, "UserPromptSubmit", prompt="add a route", fresh_context=True)
+    assert (event.fresh_context, event.wants_brief) == (True, True)
+
+
+def test_cursor_is_answered_once_although_it_also_runs_claude_codes_hooks():
+    fields = {"conversation_id": "s1", "workspace_roots": ["/work/api"], "cursor_version": "3.2"}
+    assert parse("cursor", "sessionStart", **fields) == START
+    assert parse("cursor", "beforeSubmitPrompt", prompt="add a route", **fields) == PROMPT
+    for name in ("beforeSubmitPrompt", "UserPromptSubmit"):
+        assert parse("claude_code", name, prompt="add a route", **fields) is None
+
+
+def test_hermes_has_a_project_only_at_its_command_line():
+    assert hermes(platform="cli") == PROMPT
+    event = hermes(platform="telegram", is_first_turn=True)
+    assert (event.folder, event.wants_brief) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("harness", "event", "reply"),
+    [
+        ("codex", START, {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "记住"}}),
+        ("pi", PROMPT, {"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "记住"}}),
+        ("gemini_cli", PROMPT, {"hookSpecificOutput": {"hookEventName": "BeforeAgent", "additionalContext": "记住"}}),
+        ("cursor", PROMPT, {"continue": True, "additional_context": "记住"}),
+        ("hermes", PROMPT, {"context": "记住"}),
+    ],
+)
+def test_each_harness_is_answered_in_its_own_shape(harness, event, reply):
+    assert json.loads(format_reply(harness, event, "记住")) == reply
+    assert format_reply(harness, event, "") == b""
+
+
+@settings(derandomize=True)
+@given(st.sampled_from([*HARNESSES, "unknown"]), st.binary())
+def test_junk_is_no_event(harness, payload):
+    assert parse_event(harness, payload) is None
+
+
+@pytest.mark.parametrize("payload", [b'{"x":' + b"[" * 100_000, b'{"session_id":"\xff"}', b'{"session_id":7}'])
+def test_malformed_json_is_no_event(payload):
+    assert [parse_event(harness, payload) for harness in HARNESSES] == [None] * len(HARNESSES)
