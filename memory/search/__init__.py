@@ -1,0 +1,1 @@
+"""Search over memories and history. Import the module you need: each of them loads tantivy."""
