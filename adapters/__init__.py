@@ -1,0 +1,11 @@
+"""One adapter for each harness: logs in, messages out."""
+
+from .base import Adapter
+from .claude_code import ClaudeCode
+from .pi import Pi
+
+_IN_ORDER: tuple[type[Adapter], ...] = (
+    ClaudeCode,
+    Pi,
+)
+ADAPTERS: dict[str, type[Adapter]] = {adapter.name: adapter for adapter in _IN_ORDER}

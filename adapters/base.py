@@ -51,6 +51,8 @@ class Batch(msgspec.Struct, kw_only=True):
     """Why the cursor was not trusted and the source was read from its start."""
     drift: str | None = None
     """A sign that the format has changed, in words fit for `status`. Never conversation text."""
+    ignored: bool = False
+    """The source is known to hold no conversation, like a sub-agent's log: growth without messages is no drift."""
 
 
 class SourceError(Exception):
