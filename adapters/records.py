@@ -46,7 +46,7 @@ def _pruned(raw: msgspec.Raw, shape: Any) -> object:
     try:
         msgspec.json.decode(raw, type=shape)
     except msgspec.ValidationError:
-        first = memoryview(raw)[:1]
+        first = bytes(memoryview(raw)[:1])
         for option in get_args(shape) if get_origin(shape) in (Union, UnionType) else (shape,):
             if first == b"[" and get_origin(option) is list:
                 items = msgspec.json.decode(raw, type=list[msgspec.Raw])
