@@ -1,0 +1,105 @@
+"""Starts the daemon at login: a systemd user unit on Linux, a LaunchAgent on macOS."""
+
+import os
+import re
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...adapters import ADAPTERS
+from ...daemon.home import Home
+from ...memory.errors import BadInput, LoredError
+from ...memory.files import write_atomic
+from ..programs import is_runnable, program_path
+from .launchd import Launchd
+from .manager import Manager
+from .systemd import Systemd
+
+__all__ = ["ServiceStatus", "install", "preview", "service_status", "system_manager", "uninstall"]
+
+_SECRET_NAME = re.compile("KEY|SECRET|PASSWORD|TOKEN$", re.IGNORECASE)
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+
+
+@dataclass(frozen=True)
+class ServiceStatus:
+    path: Path
+    installed: bool
+    active: bool = False
+    program: str | None = None
+    """What the service runs. None if it is not installed or its file is damaged."""
+
+    @property
+    def program_exists(self) -> bool:
+        return self.program is not None and is_runnable(self.program)
+
+
+def system_manager() -> Manager:
+    return Launchd() if sys.platform == "darwin" else Systemd()
+
+
+def preview(manager: Manager, config: Path | None) -> str:
+    """The file that `install` would write, with keys hidden."""
+    shown = {name: "<hidden>" if _SECRET_NAME.search(name) else value for name, value in _environment().items()}
+    return manager.render(_command(config), shown)
+
+
+def install(manager: Manager, config: Path | None) -> None:
+    content = manager.render(_command(config), _environment())
+    try:
+        # Readable by its owner alone, since the environment may hold an API key.
+        write_atomic(manager.path, content.encode(), 0o600)
+    except OSError as error:
+        raise LoredError(f"cannot write {manager.path}: {error.strerror}") from error
+    try:
+        manager.start()
+    except LoredError as error:
+        remedy = "`lored run` starts the daemon by hand, or says why it cannot"
+        raise LoredError(f"wrote {manager.path}, but the service did not start: {error}. {remedy}") from error
+
+
+def uninstall(manager: Manager) -> None:
+    try:
+        manager.remove()
+    except OSError as error:
+        raise LoredError(f"cannot delete {manager.path}: {error.strerror}") from error
+
+
+def service_status(manager: Manager) -> ServiceStatus:
+    if not manager.path.exists():
+        return ServiceStatus(manager.path, installed=False)
+    try:
+        program = manager.program(manager.path.read_text("utf-8"))
+    except (OSError, ValueError):
+        program = None
+    return ServiceStatus(manager.path, installed=True, active=manager.is_active(), program=program)
+
+
+def _command(config: Path | None) -> list[str]:
+    if config is None:
+        return [program_path("lored"), "run"]
+    if not config.is_file():
+        raise BadInput(f"--config: there is no file {config}")
+    return [program_path("lored"), "run", "--config", str(config.absolute())]
+
+
+def _environment() -> dict[str, str]:
+    """What the daemon needs from this shell. A service starts with another environment, and in another folder."""
+    folders = {variable for adapter in ADAPTERS.values() for variable in adapter.variables}
+    carried: dict[str, str] = {}
+    for name, value in sorted(os.environ.items()):
+        if name in folders and value:
+            carried[name] = _absolute(value)
+        elif name.startswith(("LORED_", "OPENVIKING_")):
+            carried[name] = value
+    if carried.get("LORED_HOME"):
+        carried["LORED_HOME"] = str(Home.from_environment().root)
+    git_folder = [os.path.dirname(os.path.abspath(git))] if (git := shutil.which("git")) else []
+    return {**carried, "PATH": os.pathsep.join(dict.fromkeys([*git_folder, *_SYSTEM_PATH]))}
+
+
+def _absolute(value: str) -> str:
+    """Some of these variables hold a name, such as a profile's, rather than a path."""
+    path = os.path.expanduser(value)
+    return os.path.abspath(path) if os.sep in path or os.path.exists(path) else value
