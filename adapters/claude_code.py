@@ -28,7 +28,17 @@ _MACHINE_TURNS = (
 )
 _ADDED_CONTEXT = ("ide_opened_file", "ide_selection", "system-reminder")
 _CONTEXT_OPENINGS = tuple(f"<{tag}>" for tag in _ADDED_CONTEXT)
-_LINES_TO_FIRST_TURN = 100
+_LINES_TO_FIRST_TURN = 1000
+_GLANCE_BYTES = 1024
+# Most of a log's bytes. No match can reach into a nested value, where a tool's data could imitate these.
+_BULK = re.compile(
+    rb'\{[^{]*(?:"message":\{"role":"user","content":\[\{(?:"tool_use_id"|"type":"tool_result")'
+    rb'|"type":"(?:progress|api-request-blob)")'
+)
+
+
+class _Block(Block, gc=False):
+    name: str = ""
 
 
 class _Origin(msgspec.Struct, gc=False):
@@ -37,7 +47,7 @@ class _Origin(msgspec.Struct, gc=False):
 
 class _Body(msgspec.Struct, gc=False):
     role: str = ""
-    content: str | list[Block] | None = None
+    content: str | list[_Block] | None = None
     model: str | None = None
 
 
@@ -79,6 +89,8 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
 class _State(msgspec.Struct):
     folder: str | None = None
     model: str | None = None
+    asking: bool = False
+    """A multiple-choice question is open, and its answer will come as a tool result."""
 
 
 class _Parser(Parser[_Record, _State]):
@@ -88,6 +100,9 @@ class _Parser(Parser[_Record, _State]):
         super().__init__(_State())
         self._name = Path(source).stem
         self.ignored = self._name.startswith("agent-") or self._name == "history"
+
+    def is_noise(self, line: bytes) -> bool:
+        return not self.state.asking and _BULK.match(line, 0, _GLANCE_BYTES) is not None
 
     def parse(self, record: _Record, offset: int) -> Iterable[Message]:
         if record.is_sidechain:
@@ -113,6 +128,8 @@ class _Parser(Parser[_Record, _State]):
         if body.model == "<synthetic>" or record.is_api_error_message:
             return []
         self.state.model = body.model or self.state.model
+        if isinstance(body.content, list) and "AskUserQuestion" in [block.name for block in body.content]:
+            self.state.asking = True
         return self._message(record, offset, "assistant", join_text(body.content))
 
     def _prompt(self, record: _Record, offset: int) -> list[Message]:
@@ -124,6 +141,7 @@ class _Parser(Parser[_Record, _State]):
         flagged = record.is_meta or record.is_compact_summary or record.is_visible_in_transcript_only
         if flagged or record.prompt_source == "system" or not _is_human(record.origin):
             return []
+        self.state.asking = False
         return self._message(record, offset, "user", _typed(content))
 
     def _answers(self, record: _Record, offset: int, answers: dict[str, str | list[str]]) -> Iterator[Message]:
@@ -164,7 +182,7 @@ def _is_queued_prompt(attachment: _Attachment) -> bool:
     return queued and _is_human(attachment.origin) and not attachment.is_meta
 
 
-def _typed(content: str | list[Block] | None) -> str:
+def _typed(content: str | Iterable[Block] | None) -> str:
     """The part of a user turn that the person wrote."""
     return "\n".join(filter(None, map(_typed_in_block, text_blocks(content))))
 
@@ -186,22 +204,27 @@ def _custom_command(text: str) -> str:
     return f"/{name[1]} {arguments}" if name and arguments else ""
 
 
-def _birth(source: str) -> tuple[float, bool, float, float]:
-    """Sorts a file before its forks, which begin with copies of its turns."""
+def _lineage(source: str) -> tuple[float, ...]:
+    """Sorts a file before its forks. They share its first turn, and each kind of fork differs above that turn."""
+    queued, snapshots = 0.0, 0
+    for record in first_records(source, _Parser.decoder, _LINES_TO_FIRST_TURN):
+        if record.type == "queue-operation":  # A headless fork queues its own, later prompt.
+            queued = queued or parse_time(record.timestamp)
+        elif record.type == "file-history-snapshot":  # An interactive fork gathers those of all its turns.
+            snapshots += 1
+        elif record.type == "user":
+            started = parse_time(record.timestamp)
+            branched = record.forked_from is not None
+            return started, branched, queued if queued > started else 0.0, snapshots, _created(source)
+    return ()
+
+
+def _created(source: str) -> float:
     try:
         status = os.stat(source)
     except OSError:
-        return 0.0, False, 0.0, 0.0
-    created: float = getattr(status, "st_birthtime", status.st_mtime)
-    queued = 0.0
-    for record in first_records(source, _Parser.decoder, _LINES_TO_FIRST_TURN):
-        if record.type == "queue-operation":
-            queued = queued or parse_time(record.timestamp)
-        elif record.type == "user":
-            started = parse_time(record.timestamp)
-            # A headless fork queues its own prompt above the older turns that it copies.
-            return started, record.forked_from is not None, queued if queued > started else 0.0, created
-    return created, False, 0.0, created
+        return 0.0
+    return getattr(status, "st_birthtime", status.st_mtime)
 
 
 class ClaudeCode(Adapter):
@@ -218,4 +241,4 @@ class ClaudeCode(Adapter):
         return read_jsonl(source, cursor, _Parser(source))
 
     def in_reading_order(self, sources: list[str]) -> list[str]:
-        return sorted(sources, key=_birth)
+        return sorted(sources, key=_lineage)

@@ -1,5 +1,6 @@
 """Codex: one JSONL rollout a thread. Only its events are read, since they hold just what the user saw."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from .base import Adapter, Batch, Message, Role
+from .base import Adapter, Batch, Message, Role, SourceError
 from .folders import moved_by
 from .jsonl import Parser, read_jsonl
 from .records import RecordDecoder
@@ -183,22 +184,26 @@ class _ForkAwareParser(_Parser):
             state.in_copied_turn = turn < state.thread
             if not state.in_copied_turn:
                 state.copying_from = None
-        if state.in_copied_turn or all(map(self._repeats_parent, messages)):
+        if state.in_copied_turn or all(_place(message) in self._parent_history for message in messages):
             return ()
         state.copying_from = None
         return messages
 
-    def _repeats_parent(self, message: Message) -> bool:
-        return self._parent_history[self.state.messages - 1 : self.state.messages] == [text_digest(message.text)]
-
     @cached_property
-    def _parent_history(self) -> list[str]:
-        """Digests of the parent's messages up to the fork, or none if the parent is gone."""
+    def _parent_history(self) -> set[str]:
+        """For forks without turn ids: the parent's messages up to the fork, as far as they can still be read."""
         paths = (path for root in self._roots for pattern in Codex.patterns for path in root.glob(pattern))
         parent = next((str(path) for path in paths if f"{self.state.copying_from}.jsonl" in path.name), None)
-        batches = read_jsonl(parent, None, _Parser(parent)) if parent else ()
-        messages = (message for batch in batches for message in batch.messages)
-        return [text_digest(message.text) for message in messages if message.time <= self.state.started]
+        history: set[str] = set()
+        with contextlib.suppress(SourceError):
+            for batch in read_jsonl(parent, None, _Parser(parent)) if parent else ():
+                history.update(_place(message) for message in batch.messages if message.time <= self.state.started)
+        return history
+
+
+def _place(message: Message) -> str:
+    """An identity without its rollout: the same in a fork as in its parent."""
+    return message.identity.partition(":")[2]
 
 
 def _is_time_ordered(uuid: str) -> bool:

@@ -45,6 +45,10 @@ class Parser(ABC, Generic[R, S]):
         A message whose `time` is 0 gets that of the one before, else the file's.
         """
 
+    def is_noise(self, line: bytes) -> bool:
+        """Whether a glance shows that the line need not be decoded. Only speed may depend on this."""
+        return False
+
 
 class _Cursor(msgspec.Struct, array_like=True):
     inode: int
@@ -156,11 +160,13 @@ class _Reading(Generic[R, S]):
 
     def _pass_over(self, piece: bytes) -> None:
         # The cursor moves into a line that is too long, so that one without end is not read again at every poll.
-        self._batch.skipped += not self._cursor.in_long_line
+        self._batch.skipped += not (self._cursor.in_long_line or piece.startswith(b"\0"))
         self._cursor.in_long_line = not piece.endswith(LINE_ENDS)
 
     def _take(self, line: bytes) -> bool:
         """Parse a line. False if it is half written; one that lacks only its newline is whole."""
+        if self._parser.is_noise(line) and line.endswith(LINE_ENDS):
+            return True
         try:
             record = self._parser.decoder.decode(line.rstrip(b"\0"))
         except ValueError:

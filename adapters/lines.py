@@ -54,7 +54,7 @@ def _split(stream: BinaryIO) -> Iterator[bytes]:
         if 0 not in line:
             yield line
             continue
-        for found in re.finditer(rb"[^\0]*+\0++|[^\0]++", line):
+        for found in re.finditer(rb"[^\0]++\0?|\0++", line):
             if (piece := found[0]).endswith(LINE_ENDS):
                 yield piece
             else:

@@ -1,5 +1,6 @@
 """Typed decoding of JSON records that other programs wrote, and may write differently tomorrow."""
 
+import codecs
 import contextlib
 import re
 from types import UnionType
@@ -9,7 +10,8 @@ import msgspec
 
 R = TypeVar("R")
 
-_LONE_SURROGATE = r"(?i)\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f].."
+_LONE_SURROGATE = rb"\\u(?i:d[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..\\u)d[c-f]..)"
+_PIECE_BYTES = 1 << 20
 
 
 class RecordDecoder(Generic[R]):
@@ -36,9 +38,14 @@ class RecordDecoder(Generic[R]):
 
 def _repaired(data: bytes | str) -> bytes:
     """Drop a byte order mark, and put U+FFFD for bad UTF-8 and for half a character, as JavaScript cuts them."""
-    text = data if isinstance(data, str) else data.decode("utf-8-sig", "replace")
-    # With escaped backslashes respelt, every backslash left starts an escape.
-    return re.sub(_LONE_SURROGATE, "\ufffd", text.replace("\\\\", "\\u005c")).strip().encode()
+    data = data.encode(errors="surrogatepass") if isinstance(data, str) else data
+    # In pieces, since one emoji makes a string take four bytes for every character.
+    pieces = (data[start : start + _PIECE_BYTES] for start in range(0, len(data), _PIECE_BYTES))
+    valid = bytearray().join(map(str.encode, codecs.iterdecode(pieces, "utf-8-sig", "replace"))).lstrip()
+    # With escaped backslashes masked, every backslash left starts an escape.
+    for found in re.finditer(_LONE_SURROGATE, valid.replace(b"\\\\", b"__")):
+        valid[found.start() : found.end()] = rb"\ufffd"
+    return bytes(valid)
 
 
 def _pruned(raw: msgspec.Raw, shape: Any) -> object:

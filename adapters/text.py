@@ -75,5 +75,7 @@ def cleaned(batch: Batch) -> Batch:
     batch.skipped += len(batch.messages) - len(fitting)
     for message in fitting:
         message.text = without_injections(message.text).strip()
+        if message.folder and "\0" in message.folder:  # No path has one, and system calls raise on it.
+            message.folder = None
     batch.messages = [message for message in fitting if message.text]
     return batch
