@@ -7,10 +7,11 @@ from operator import add
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-# Scripts written without spaces: kana, Hangul and the Han blocks.
-UNSPACED = "\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
-UNSPACED_RUN = re.compile(f"([{UNSPACED}][{UNSPACED}]*)")
-LONGEST_WORD = 80
+# Kana, Han and Hangul, which are cut by length since spaces do not mark their words. "Chinese" stands for them all.
+CHINESE = "\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
+# Twice as fast as `[...]+`: the engine skips ahead only to a plain first set.
+CHINESE_RUN = re.compile(f"([{CHINESE}][{CHINESE}]*)")
+LONGEST_WORD = 130  # bytes; a SHA-512 in hex still fits
 
 ANALYZER = (
     TextAnalyzerBuilder(Tokenizer.simple())
@@ -21,39 +22,42 @@ ANALYZER = (
     .build()
 )
 
-# A word from its first hump on. Starting with a capital lets the engine skip through prose.
-_HUMPS = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9]*")
+_FROM_FIRST_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9]*")
 _PART = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?[0-9]*|[A-Z]?[a-z0-9]+")
+_ALPHANUMERIC = string.ascii_letters + string.digits
 
 
-def terms(text: str) -> list[str]:
-    return ANALYZER.analyze(spell_out(text))
-
-
-def spell_out(text: str) -> str:
-    """Add what the analyser cannot find alone, so that the rest of the work can run on tantivy's thread."""
+def spell_out(text: str, *, triples: bool = True) -> str:
+    """Add the terms that ANALYZER cannot find alone, so that the rest of the work can run on tantivy's thread."""
     if not text.isascii():
-        text = UNSPACED_RUN.sub(_grams, normalize(text))
-    return " ".join([text, *_identifier_parts(text)])
+        text = CHINESE_RUN.sub(lambda run: _grams(run[0], triples), normalize(text))
+    return " ".join([text, *identifier_parts(text)])
 
 
 def normalize(text: str) -> str:
-    """Fold full-width and decomposed letters, and drop lone surrogates, which tantivy refuses."""
+    """Fold full-width and decomposed letters, and replace lone surrogates, which tantivy refuses."""
     return unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
 
 
-def _grams(match: re.Match[str]) -> str:
-    run = match[0]
-    pairs = list(map(add, run, run[1:]))
-    return " ".join(["", *run, *pairs, *map(add, pairs, run[2:]), ""])
-
-
-def _identifier_parts(text: str) -> list[str]:
+def identifier_parts(text: str) -> list[str]:
+    """The parts of each camelCase word. ANALYZER itself splits at underscores, dots and slashes."""
     parts: list[str] = []
-    for humps in _HUMPS.finditer(text):
-        start, end = humps.span()
+    for tail in _FROM_FIRST_HUMP.finditer(text):
+        start, end = tail.span()
         if end - start < LONGEST_WORD:
             before = text[max(0, start - LONGEST_WORD) : start]
-            head = before[len(before.rstrip(string.ascii_letters + string.digits)) :]
-            parts += _PART.findall(head + humps[0])
+            head = before[len(before.rstrip(_ALPHANUMERIC)) :]
+            parts += _PART.findall(head + tail[0])
     return parts
+
+
+def character_pairs(run: str) -> list[str]:
+    return list(map(add, run, run[1:]))
+
+
+def character_triples(run: str) -> list[str]:
+    return list(map(add, character_pairs(run), run[2:]))
+
+
+def _grams(run: str, triples: bool) -> str:
+    return " ".join(["", *run, *character_pairs(run), *(character_triples(run) if triples else ()), ""])
