@@ -1,17 +1,84 @@
-"""From one turn to its proposals."""
+"""From one turn to its proposals: rules and model judge each statement, and their agreement sets its strength."""
 
-import re
+import math
 from collections.abc import Sequence
 
-from .proposal import MAX_LENGTH, Proposal, Turn
+from ..privacy import refusal
+from . import model
+from .confirmations import confirmed
+from .cues import any_of
+from .proposal import MAX_LENGTH, Proposal, Strength, Turn
+from .prose import own_prose
+from .rules import Grade, is_about_the_person, kind_of, verdict_on
+from .scanner import Reading
+from .statements import statements, tidy
 
-_PLAIN = re.compile(r"(?im)^(?:from now on|remember that|always|never|记住|以后)\b.*")
+MAX_PROPOSALS = 8
+
+# The least score for each strength, chosen by cross-validation (see `training/`).
+STATED: dict[Grade, float] = {"firm": 0.4, "fair": 0.75}
+LIKELY = 0.6
+HINTED = 0.27
+
+_NEVER_KEPT = any_of("question", "musing")
+_ERRAND = any_of("task", "request", "particular", "trouble", "product")
+_FEWEST_WORDS = 3
+_MARKER_WORDS = 6
 
 
 def extract(text: str, before: Sequence[Turn]) -> list[Proposal]:
     """Propose what is worth keeping from the owner's redacted turn, given the turns `before` it, oldest first."""
-    return [
-        Proposal(line, "preference", False, "stated", 0.9)
-        for line in _PLAIN.findall(text)[:5]
-        if len(line) <= MAX_LENGTH
-    ]
+    return extract_with(model.shipped_weights(), text, before)
+
+
+def extract_with(weights: model.Weights, text: str, before: Sequence[Turn]) -> list[Proposal]:
+    prose = own_prose(text)
+    readings = list(statements(prose.sentences))
+    if not readings:
+        return []
+    is_doubtful = prose.is_document or any("musing" in reading.cues for reading in readings)
+    proposals: list[Proposal] = []
+    for reading in readings:
+        if _sets_the_rest_aside(reading):
+            break
+        if _can_stand_alone(reading):
+            score = model.score(reading, len(readings), weights)
+            if strength := _strength(reading, score, is_doubtful):
+                kind, is_global = kind_of(reading.cues), is_about_the_person(reading.cues)
+                proposals.append(Proposal(tidy(reading.text), kind, is_global, strength, round(score, 3)))
+    if before and before[-1].role == "assistant" and (proposal := confirmed(readings, before[-1].text)):
+        # The confirmation itself ("B, from now on") means nothing without what it confirms.
+        proposals = [*(p for p in proposals if p.text != tidy(readings[0].text) or p.kind != proposal.kind), proposal]
+    allowed = {p.text: p for p in proposals if len(p.text) <= MAX_LENGTH and not refusal(p.text)}
+    best = sorted(allowed.values(), key=lambda p: (p.strength != "stated", -p.score))[:MAX_PROPOSALS]
+    return [proposal for proposal in allowed.values() if proposal in best]
+
+
+def _sets_the_rest_aside(reading: Reading) -> bool:
+    """Whether it is a bare "Just for today." or "For this run:", which governs what follows."""
+    if "one_off" not in reading.cues or not reading.cues.isdisjoint(_ERRAND):
+        return False
+    return len(reading.words) <= _MARKER_WORDS or reading.text.endswith((":", "："))
+
+
+def _can_stand_alone(reading: Reading) -> bool:
+    is_whole = len(reading.words) >= _FEWEST_WORDS and not reading.text.endswith((":", "："))
+    return is_whole and reading.cues.isdisjoint(_NEVER_KEPT)
+
+
+def _strength(reading: Reading, score: float, is_doubtful: bool) -> Strength | None:
+    verdict = verdict_on(reading.cues)
+    if not verdict or is_doubtful or _dangles(reading):
+        return "hinted" if score >= HINTED else None
+    if score >= STATED.get(verdict.grade, math.inf):
+        return "stated"
+    if score >= LIKELY:
+        return "likely"
+    return "hinted" if score >= HINTED or verdict.grade != "weak" else None
+
+
+def _dangles(reading: Reading) -> bool:
+    """Whether it points at something that it does not name: "never do that again"."""
+    if reading.words[0] in ("it", "its", "that", "thats", "they", "those", "它"):
+        return True
+    return "pronoun" in reading.cues and len(reading.words) <= 9 and reading.cues.isdisjoint(("tool", "conduct"))

@@ -1,0 +1,122 @@
+"""Which combinations of cues make a lasting statement, of what kind, and for whom."""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from .cues import Cue, Cues, any_of
+from .proposal import Kind
+
+
+# Firm wording says outright that it lasts. Fair wording usually does. Weak wording is as often about one task.
+Grade = Literal["firm", "fair", "weak"]
+
+
+class Rule(NamedTuple):
+    kind: Kind
+    needs: tuple[Cues, ...]  # One cue from each set.
+    unless: Cues
+
+
+class Verdict(NamedTuple):
+    kind: Kind
+    grade: Grade
+
+
+def _rule(kind: Kind, *needs: Cue | Cues, unless: Cues = frozenset()) -> Rule:
+    return Rule(kind, tuple(any_of(need) if isinstance(need, str) else need for need in needs), unless)
+
+
+DOUBT = any_of("question", "hedge", "musing", "reported", "past", "one_off")
+_DIRECTIVE = any_of("instruct", "prohibit", "oblige", "absolute", "cease")
+_WANTED = _DIRECTIVE | {"should", "wish"}
+_ABOUT_WORK = any_of("conduct", "tool")
+_TOLD = any_of("practice", "ours", "arrangement", "constraint", "definition", "purpose", "schedule")
+_LOCAL = any_of("product", "particular", "trouble")
+_ERRAND = _LOCAL | {"task", "request"}
+_OF_THE_MOMENT = _ERRAND | {"story"}
+_LOOKING_BACK = any_of("cause", "lesson", "decided")
+
+# The first rule that fits gives the verdict. None fits a statement with a cue of DOUBT.
+_RULES: dict[Grade, tuple[Rule, ...]] = {
+    "firm": (
+        _rule("identity", "self", unless=any_of("product", "pasting")),
+        _rule("identity", "self_is", "role", unless=any_of("product", "pasting", "trouble")),
+        _rule("lesson", "lesson", unless=any_of("slip")),
+        _rule("decision", "decided", unless=_LOCAL),
+        _rule("decision", "henceforth", "choosing", unless=_LOCAL),
+        _rule("preference", "henceforth", _DIRECTIVE | _ABOUT_WORK | {"general", "wish"}, unless=any_of("product")),
+        _rule("preference", "convention", unless=any_of("product", "trouble")),
+        _rule("preference", "absolute", unless=_LOCAL | {"story"}),
+        _rule("preference", "manner", unless=_LOCAL | {"task"}),
+        _rule("preference", "personal", _DIRECTIVE | {"taste", "general"}, _ABOUT_WORK),
+        _rule("preference", "memo", _WANTED | {"taste"}, unless=_LOCAL),
+        _rule("fact", "memo", unless=_LOCAL),
+        _rule("preference", any_of("cease", "taste"), _ABOUT_WORK | {"nagging", "general"}, unless=_LOCAL),
+        _rule("preference", "nagging", "prohibit", unless=_LOCAL),
+        _rule("preference", "here", any_of("prohibit", "oblige"), unless=any_of("product", "trouble", "request")),
+        _rule("fact", "practice", any_of("here", "general", "schedule", "tool", "contrast"), unless=_LOCAL),
+        _rule("identity", "habit", "tool", unless=_LOCAL),
+        _rule("lesson", "cause", any_of("solved", "pitfall"), unless=any_of("slip", "denial")),
+    ),
+    "fair": (
+        _rule("preference", any_of("taste", "cease"), unless=_LOCAL),
+        _rule("preference", "later", _DIRECTIVE | {"recurring"}, unless=_LOCAL),
+        _rule("preference", "recurring", _WANTED | {"conduct"}, unless=_LOCAL),
+        _rule("preference", any_of("here", "personal", "nagging"), _WANTED, unless=_ERRAND),
+        _rule("preference", "general", _DIRECTIVE | {"contrast"}, _ABOUT_WORK, unless=_OF_THE_MOMENT),
+        _rule("decision", "choosing", any_of("general", "here", "setting"), unless=_ERRAND),
+        _rule("identity", "habit", unless=_ERRAND),
+        _rule("lesson", "pitfall", "reason", any_of("oblige", "prohibit", "solved"), unless=_ERRAND),
+        _rule("lesson", "cause", any_of("reason", "remedy"), unless=_ERRAND | {"slip"}),
+        _rule("fact", any_of("practice", "purpose", "definition", "schedule"), unless=_ERRAND),
+        _rule("fact", "constraint", any_of("oblige", "reason", "tool"), unless=_OF_THE_MOMENT),
+        _rule("fact", _TOLD, any_of("background", "here", "setting", "general"), unless=_ERRAND | {"backward"}),
+        _rule("fact", "here", _ABOUT_WORK | {"general", "contrast"}, unless=_OF_THE_MOMENT),
+    ),
+    "weak": (
+        _rule("preference", any_of("prohibit", "oblige"), "conduct", unless=_OF_THE_MOMENT | {"wish", "pronoun"}),
+        _rule("preference", "general", _DIRECTIVE | {"contrast"}, unless=_OF_THE_MOMENT),
+        _rule("lesson", "cause", "state", unless=_ERRAND | {"slip"}),
+        _rule("fact", _TOLD, unless=_OF_THE_MOMENT | {"backward"}),
+        _rule("fact", "background", "state", unless=_OF_THE_MOMENT),
+    ),
+}
+
+# For a statement that only the model finds.
+_KIND_BY_CUE: tuple[tuple[Kind, Cues], ...] = (
+    ("lesson", any_of("lesson", "cause", "pitfall")),
+    ("decision", any_of("decided", "choosing")),
+    ("preference", _WANTED | {"taste", "recurring", "manner", "request", "task"}),
+)
+
+
+@lru_cache(maxsize=4096)
+def verdict_on(cues: Cues) -> Verdict | None:
+    if cues.isdisjoint(DOUBT):
+        for grade, rules in _RULES.items():
+            for kind, needs, unless in rules:
+                if cues.isdisjoint(unless) and not any(map(cues.isdisjoint, needs)):
+                    return Verdict(kind, grade)
+    return None
+
+
+def is_plain(cues: Cues) -> bool:
+    """Whether nothing ties the statement to the work in hand. A lesson or a decision may well be told as a story."""
+    return cues.isdisjoint(DOUBT) and cues.isdisjoint(_OF_THE_MOMENT if cues.isdisjoint(_LOOKING_BACK) else _ERRAND)
+
+
+def kind_of(cues: Cues) -> Kind:
+    if verdict := verdict_on(cues):
+        return verdict.kind
+    return next((kind for kind, signs in _KIND_BY_CUE if not cues.isdisjoint(signs)), "fact")
+
+
+def is_about_the_person(cues: Cues) -> bool:
+    """A project's rule that leaks into other projects does more harm than a personal one that stays in its own."""
+    if "here" in cues or not (verdict := verdict_on(cues)):
+        return False
+    if verdict.kind == "identity":
+        return True
+    if verdict.kind != "preference" or not cues.isdisjoint(("practice", "ours", "setting")):
+        return False
+    return "personal" in cues or "manner" in cues or ("taste" in cues and verdict.grade == "firm")

@@ -1,0 +1,114 @@
+"""Shapes sentences into statements that stand alone: joins what belongs together and trims today's business."""
+
+import re
+from collections.abc import Iterator
+
+from . import chinese
+from .cues import any_of
+from .proposal import MAX_LENGTH
+from .prose import Sentence
+from .scanner import QUOTATION, Reading, read
+
+_DURATION = any_of("henceforth", "memo", "convention", "personal", "here", "decided", "lesson")
+_LASTING = _DURATION | any_of(
+    *("absolute", "recurring", "cease", "manner", "practice", "ours", "taste", "habit", "self", "self_is"),
+    *("arrangement", "constraint", "definition", "purpose", "schedule", "cause"),
+)
+_PASSING = any_of("task", "aside", "question", "request")
+# A clause with one of these changes the meaning of its neighbours, so it is never trimmed.
+_QUALIFYING = any_of("hedge", "reported", "past", "pasting", "musing", "prohibit", "oblige")
+_CONTINUING = _DURATION | any_of("one_off", "absolute", "reason", "recurring")
+_CONDITION = re.compile(r"(?i)\b(?:if|unless|except|when|until|only|but)\b|如果|除非|除了|的话|但")
+_CLAUSE_END = rf"{QUOTATION}|\([^()]*\)|([,;] |[，；]| - | (?=so |and you |and then ))"
+_OPENING_FILLER = re.compile(
+    r"(?i)(?:(?:ok(?:ay)?|oh|also|and|so|btw|yes|yeah|yep|well|hey|anyway|alright|but|however|actually)(?:, ?| (?!far|on))"
+    r"|(?:好的|嗯|对了|另外|还有|哦)[，, ])++"
+)
+_BARE, _SHORT = 4, 10  # words
+
+
+def statements(sentences: list[Sentence]) -> Iterator[Reading]:
+    for reading in _joined(sentences):
+        if not reading.cues.isdisjoint(_LASTING) and not reading.cues.isdisjoint(_PASSING):
+            yield _trimmed(reading)
+        elif reading.words:
+            yield reading
+
+
+def tidy(text: str) -> str:
+    """Drop the "ok, also" that tied a statement to its conversation."""
+    filler = _OPENING_FILLER.match(text)
+    return (text[filler.end() :] if filler else text).strip(" ,;，；-")
+
+
+def join(first: str, second: str) -> str:
+    return first + second if first.endswith(("。", "：", "！")) else f"{first} {second}"
+
+
+def _joined(sentences: list[Sentence]) -> list[Reading]:
+    readings: list[Reading] = []
+    for sentence in sentences:
+        reading = read(sentence.text)
+        if sentence.lead_in and sentence.opens_line and _governs(read(sentence.lead_in)):
+            reading = read(join(sentence.lead_in, sentence.text))
+        elif readings and _belong_together(readings[-1], reading, sentence.opens_line):
+            reading = read(join(readings.pop().text, sentence.text))
+        readings.append(reading)
+    return readings
+
+
+def _governs(lead_in: Reading) -> bool:
+    """Whether a list's items depend on its lead-in, as under "from now on:", "never:" or "for this run:"."""
+    if not lead_in.text.endswith((":", "：")) or len(lead_in.text) > MAX_LENGTH // 3:
+        return False
+    return not lead_in.cues.isdisjoint(_CONTINUING | {"prohibit", "general"}) or bool(_CONDITION.search(lead_in.text))
+
+
+def _belong_together(first: Reading, second: Reading, across_lines: bool) -> bool:
+    if len(first.text) + len(second.text) >= MAX_LENGTH or "question" in first.cues:
+        return False
+    if _is_bare_marker(first):
+        return "task" not in second.cues
+    if across_lines or "aside" in first.cues:
+        return False
+    if "solved" in second.cues and not first.cues.isdisjoint(("cause", "pitfall")):
+        return True
+    points_back = "backward" in second.cues or ("pronoun" in second.cues and len(second.words) <= _SHORT)
+    return (points_back or len(second.words) <= _BARE) and not second.cues.isdisjoint(_CONTINUING)
+
+
+def _is_bare_marker(reading: Reading) -> bool:
+    """Whether it only announces what comes next: "One rule for this repo.", "Found the cause." """
+    announces = not reading.cues.isdisjoint(("memo", "convention", "lesson", "cause", "henceforth", "decided"))
+    return announces and (reading.text.endswith((":", "：")) or len(reading.words) <= _BARE)
+
+
+def _trimmed(reading: Reading) -> Reading:
+    clauses = [read(clause) for clause in _clauses(reading.text)]
+    lasting = [n for n, clause in enumerate(clauses) if not clause.cues.isdisjoint(_LASTING)]
+    # In "we use tabs, right?" the doubt covers every clause.
+    if not lasting or ("question" in reading.cues and reading.text.endswith(("?", "？"))):
+        return reading
+    start = 0
+    while start < lasting[0] and _is_passing(clauses[start]) and "task" not in clauses[start].cues:
+        start += 1
+    if not clauses[start].cues.isdisjoint(("backward", "pronoun")):
+        start = 0
+    end = next((n for n in range(lasting[-1] + 1, len(clauses)) if _is_passing(clauses[n])), len(clauses))
+    if any(_qualifies(clause) for clause in clauses[end:]):
+        end = len(clauses)
+    return read("".join(clause.text for clause in clauses[start:end]).strip())
+
+
+def _is_passing(clause: Reading) -> bool:
+    return not clause.cues.isdisjoint(_PASSING) and len(clause.words) > 2 and not _qualifies(clause)
+
+
+def _qualifies(clause: Reading) -> bool:
+    return not clause.cues.isdisjoint(_QUALIFYING) or bool(_CONDITION.search(clause.text))
+
+
+def _clauses(text: str) -> list[str]:
+    pattern = _CLAUSE_END if text.isascii() else f"{_CLAUSE_END}|({chinese.PAUSE})"
+    ends = [match.end() for match in re.finditer(pattern, text) if match.lastindex]
+    return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]

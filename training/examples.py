@@ -1,0 +1,64 @@
+"""Labelled turns, in one shape whatever their source."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from lored.memory.extraction import Turn
+
+OWN_CASES = Path(__file__).with_name("cases.txt")
+
+
+class Gold(NamedTuple):
+    parts: list[str]  # The memory holds all of these.
+    is_global: bool = False
+
+
+class Example(NamedTuple):
+    group: str  # Never split between training and testing.
+    session: str
+    turns: list[Turn]
+    label: str  # yes, maybe or no
+    golds: list[Gold]
+
+
+def real_turns(path: Path) -> list[Example]:
+    """One example a turn, grouped by the owner of its repository."""
+    return [
+        Example(
+            row["source"].partition("/")[0],
+            f"{row['source']} {row['session']}",
+            [Turn("user", row["text"])],
+            row["label"],
+            [Gold([row["span"]])] if row.get("span") else [],
+        )
+        for row in _rows(path)
+    ]
+
+
+def written_cases(path: Path) -> list[Example]:
+    return [
+        Example(
+            row["id"],
+            row["id"],
+            [Turn(turn["role"], turn["text"]) for turn in row["turns"]],
+            "yes" if row["memories"] else "no",
+            [Gold(gold["must_contain"], gold["scope"] == "global") for gold in row["memories"]],
+        )
+        for row in _rows(path)
+    ]
+
+
+def own_cases() -> list[Example]:
+    """A line is "+ text" if all of it lasts and "- text" if none does."""
+    examples = []
+    for number, line in enumerate(OWN_CASES.read_text(encoding="utf-8").splitlines()):
+        if line.startswith(("+", "-")):
+            text, lasts = line[2:], line[0] == "+"
+            name = f"own {number}"
+            examples.append(Example(name, name, [Turn("user", text)], "yes" if lasts else "no", [Gold([text])] * lasts))
+    return examples
+
+
+def _rows(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
