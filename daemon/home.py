@@ -1,34 +1,21 @@
 """Where lored keeps its files."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 
-@dataclass(frozen=True)
 class Home:
-    root: Path
+    def __init__(self, root: Path, config: Path | None = None) -> None:
+        self.root = root
+        self.config = config or root / "config.toml"
+        self.state = root / "state"
+        self.journal = self.state / "state.db"
+        self.history_index = self.state / "history"
+        self.socket = self.state / "lored.sock"
+        self.daemon_lock = self.state / "daemon.lock"
+        self.pipeline_lock = self.state / "pipeline.lock"
 
     @classmethod
     def from_environment(cls) -> "Home":
-        return cls(Path(os.environ.get("LORED_HOME") or "~/.lored").expanduser().absolute())
-
-    @property
-    def config(self) -> Path:
-        return self.root / "config.toml"
-
-    @property
-    def state(self) -> Path:
-        return self.root / "state"
-
-    @property
-    def journal(self) -> Path:
-        return self.state / "state.db"
-
-    @property
-    def history_index(self) -> Path:
-        return self.state / "history"
-
-    @property
-    def socket(self) -> Path:
-        return self.state / "lored.sock"
+        root, config = os.environ.get("LORED_HOME") or "~/.lored", os.environ.get("LORED_CONFIG")
+        return cls(Path(root).expanduser().absolute(), Path(config).expanduser().absolute() if config else None)

@@ -7,7 +7,7 @@ class LoredError(Exception):
     exit_code = 1
 
 
-class BadInput(LoredError):
+class BadInput(LoredError, ValueError):
     """An argument or a setting is wrong."""
 
     exit_code = 2

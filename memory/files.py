@@ -32,6 +32,14 @@ def write_synced(path: Path, data: bytes, mode: int = 0o600) -> None:
         _sync(file.fileno())
 
 
+def append_private(path: Path, text: str) -> None:
+    """Add to a file that needs no lock and no sync. Nothing is created for empty text."""
+    if text:
+        make_folder(path.parent)
+        with open(path, "a", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(text)
+
+
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:

@@ -1,6 +1,7 @@
 """Labelled turns, in one shape whatever their source."""
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,13 +51,14 @@ def written_cases(path: Path) -> list[Example]:
 
 
 def own_cases() -> list[Example]:
-    """A line is "+ text" if all of it lasts and "- text" if none does."""
+    """A line is "+ text" if all of it lasts and "- text" if none does. «Marks» pick out a lasting part."""
     examples = []
     for number, line in enumerate(OWN_CASES.read_text(encoding="utf-8").splitlines()):
         if line.startswith(("+", "-")):
-            text, lasts = line[2:], line[0] == "+"
-            name = f"own {number}"
-            examples.append(Example(name, name, [Turn("user", text)], "yes" if lasts else "no", [Gold([text])] * lasts))
+            name, text = f"own {number}", re.sub("[«»]", "", line[2:])
+            parts = re.findall("«(.+?)»", line) or [text]
+            golds = [Gold([part]) for part in parts if line[0] == "+"]
+            examples.append(Example(name, name, [Turn("user", text)], "yes" if golds else "no", golds))
     return examples
 
 

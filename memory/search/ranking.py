@@ -13,19 +13,20 @@ from .words import ANALYZER
 _DEPTH = 50
 _LEADERS = 50
 # The share of a message's score that goes to the turn so many places after it.
-_NEIGHBOUR_SHARES = ((-2, 0.15), (-1, 0.3), (1, 0.5), (2, 0.25))
+_NEIGHBOUR_SHARES = ((-2, 0.2), (-1, 0.35), (1, 0.6), (2, 0.3))
 _ANSWER_SHARE = 0.2
 _SESSION_SHARE = 0.4
 # Keywords describe the message itself; a question is often answered in other words, nearby.
 _CONTEXT_FOR_KEYWORDS = 0.3
 
-_ASKS_BACK = 0.85
+# Factors on a score, apart from _PERIOD_ALONE, which is added.
+_ASKS_BACK = 0.9
 _OPENS_SESSION = 1.25
 _FULL_SIZE = 400
 _SIZE_POWER = 0.15
 _IN_PERIOD = 2.0
 _PERIOD_ALONE = 1.0
-_TOLD_WITHIN_SECONDS = 4 * 86400
+_TOLD_WITHIN_SECONDS = 3 * 86400  # people tell of a day in the days after it
 _BY_SPEAKER = 1.6
 _FIRST_PERSON = 1.25
 _TELLS_WHEN = 1.5
@@ -86,12 +87,12 @@ class _Ranking:
         """Only a question also finds the turns around a match."""
         context: defaultdict[int, float] = defaultdict(float)
         sessions: defaultdict[int, float] = defaultdict(float)
-        # Weakest first: a session scores its best message, plus half of the next, and so on.
+        # Weakest first, so the best match counts in full, the next by half, and many weak ones never add up.
         for slot in sorted(own, key=own.__getitem__):
             score = own[slot]
             sessions[slot >> TURN_BITS] = sessions[slot >> TURN_BITS] / 2 + score
             for distance, share in _NEIGHBOUR_SHARES:
-                context[slot + distance] += score * share
+                context[slot + distance] = context[slot + distance] / 2 + score * share
             if self._messages[slot].asks:
                 context[slot + 1] += score * _ANSWER_SHARE
         slots, weight = (own | context, 1) if self._query.is_question else (own, _CONTEXT_FOR_KEYWORDS)

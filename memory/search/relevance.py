@@ -4,6 +4,7 @@ Evidence is counted in shared words. One word that names a subject ("Redis", "in
 """
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -14,8 +15,9 @@ from .keywords import IDENTIFIER_PART, Keywords
 from .lexicon import related_words, word_weights
 from .note import Note
 
-_NEEDED = 0.66
-_NEEDED_PER_WORD = 0.02  # a longer prompt shares more words by chance
+_POWER = 1.5  # weak words are many, and must not add up to a strong one
+_NEEDED = 0.4
+_NEEDED_FOR_LENGTH = 0.14  # a longer prompt shares more words by chance
 _RUNNER_UP_FACTOR = 1.4
 _CANDIDATE_FACTOR = 2.2
 _SHARE_OF_BEST = 0.4
@@ -39,7 +41,7 @@ class _Clue(NamedTuple):
 def real_matches(prompt: Keywords, holders: Holders, notes: Mapping[str, Note]) -> list[tuple[str, float]]:
     """Ids and evidence of the notes worth injecting, best first."""
     clues = _clues(prompt, holders)
-    needed = _NEEDED + _NEEDED_PER_WORD * sum(prompt.weights.values())
+    needed = _NEEDED + _NEEDED_FOR_LENGTH * math.sqrt(sum(prompt.weights.values()))
     pairs = set(prompt.pairs())
     weighed = [(id, _evidence(notes[id], clues, pairs)) for id in _finalists(clues, needed - _PAIR_BONUS)]
 
@@ -64,7 +66,7 @@ def _clues(prompt: Keywords, holders: Holders) -> list[_Clue]:
         # A word that many of these notes share, such as the project's name, singles out none of them.
         rarity = _HALVED_AT_NOTES / (_HALVED_AT_NOTES - 1 + sum(map(len, found.values())))
         clues += [
-            _Clue(word, form, rarity * shares[form] * min(weight, word_weights().get(form, 1)), ids)
+            _Clue(word, form, rarity * (shares[form] * min(weight, word_weights().get(form, 1))) ** _POWER, ids)
             for form, ids in found.items()
         ]
     return clues

@@ -88,6 +88,9 @@ def _read_value(first: Event, events: Iterator[Event]) -> Span:
         if isinstance(first, MappingStartEvent):
             child = _read_value(next(events), events)
             child.key, child.entry_start = getattr(event, "value", ""), event.start_mark.index
+            if child.start == child.end:
+                # The parser puts an absent value at the next key, past any comments.
+                child.start = child.end = event.end_mark.index + 1
         else:
             child.key = len(span.children)
         span.children.append(child)

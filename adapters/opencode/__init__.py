@@ -1,0 +1,31 @@
+"""OpenCode, in its three layouts. A migration keeps message ids, so the id is the identity."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..base import Adapter, Batch
+from ..folders import moved_by
+from ..sqlite import database_stamp
+from .database import read_tables
+from .tree import read_tree, tree_stamp
+
+
+class OpenCode(Adapter):
+    name = "opencode"
+    label = "OpenCode"
+    patterns = ("opencode.db", "opencode-*.db", "storage/session/*/*.json", "session/*/*.json")
+    variables = ("XDG_DATA_HOME", "OPENCODE_DB")
+
+    @classmethod
+    def default_roots(cls) -> list[Path]:
+        data = moved_by("XDG_DATA_HOME", Path.home() / ".local/share") / "opencode"
+        # A relative `OPENCODE_DB` is inside the data folder.
+        return list(dict.fromkeys((data / moved_by("OPENCODE_DB", data.absolute()), data)))
+
+    def read(self, source: str, cursor: bytes | None) -> Iterator[Batch]:
+        return read_tree(Path(source), cursor) if source.endswith(".json") else read_tables(source, cursor)
+
+    def stamp(self, source: str) -> int:
+        if source.endswith(".json"):
+            return hash((super().stamp(source), tree_stamp(Path(source))))
+        return database_stamp(source)

@@ -1,0 +1,114 @@
+"""The layout before 1.2: a JSON file for each session, message and part. The source is the session's file."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from ..base import Batch, SourceError
+from ..folders import read_small
+from ..jsonl import BATCH_BYTES, BATCH_MESSAGES
+from ..lines import MAX_LINE_BYTES, open_regular
+from ..records import RecordDecoder
+from ..text import cleaned, text_digest
+from .turns import PART, TURN, Session, is_abandoned, is_whole, message_from, spoken_role
+
+_SESSION = RecordDecoder(Session)
+
+
+class _Cursor(msgspec.Struct, array_like=True):
+    listed: int = 0
+    digest: str = ""
+    """Of the names of the first `listed` message files. Those are done with, except for the ones `held`."""
+    held: list[str] = []
+
+
+def _messages_folder(source: Path) -> Path:
+    return source.parent.parent.parent / "message" / source.stem
+
+
+def _json_files(folder: str | Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def tree_stamp(source: Path) -> int:
+    try:
+        return os.stat(_messages_folder(source)).st_mtime_ns
+    except FileNotFoundError:
+        return 0
+
+
+def read_tree(source: Path, cursor: bytes | None) -> Iterator[Batch]:
+    try:
+        session = _SESSION.decode(read_small(source))
+    except ValueError as error:
+        raise SourceError("not a whole JSON document; it may be being written") from error
+    session.id = source.stem
+    folder = _messages_folder(source)
+    names = [] if session.parent_id else _json_files(folder)
+    place, restarted = _resume(cursor, names)
+    batch = Batch(messages=[], cursor=b"", restarted=restarted, ignored=bool(session.parent_id))
+    place.held = [name for name in place.held if not _take(folder / name, session, batch)]
+    for name in names[place.listed :]:
+        if batch.consumed >= BATCH_BYTES or len(batch.messages) >= BATCH_MESSAGES:
+            yield _closed(batch, place, names)
+            batch = Batch(messages=[], cursor=b"")
+        place.listed += 1
+        if not _take(folder / name, session, batch):
+            place.held.append(name)
+    yield _closed(batch, place, names)
+
+
+def _resume(cursor: bytes | None, names: list[str]) -> tuple[_Cursor, str | None]:
+    if cursor is None:
+        return _Cursor(), None
+    try:
+        place = msgspec.json.decode(cursor, type=_Cursor)
+    except ValueError:
+        return _Cursor(), "unreadable cursor"
+    return (place, None) if place.digest == _digest(names[: place.listed]) else (_Cursor(), "messages were removed")
+
+
+def _digest(names: list[str]) -> str:
+    return text_digest(ascii(names))
+
+
+def _closed(batch: Batch, place: _Cursor, names: list[str]) -> Batch:
+    place.digest = _digest(names[: place.listed])
+    batch.cursor, batch.unfinished = msgspec.json.encode(place), bool(place.held)
+    return cleaned(batch)
+
+
+def _take(file: Path, session: Session, batch: Batch) -> bool:
+    """Add a message to the batch. False if it is still being written."""
+    written = file.stat().st_mtime
+    folder = file.parent.parent.parent / "part" / file.stem
+    try:
+        turn = TURN.decode(_contents(file, batch))
+    except ValueError:
+        batch.skipped += is_abandoned(written)
+        return is_abandoned(written)
+    if (role := spoken_role(turn, session)) is None:
+        return True
+    files, broken = [folder / name for name in _json_files(folder)], 0
+    for part in files:
+        try:
+            turn.content.append(PART.decode(_contents(part, batch)))
+        except ValueError:
+            broken += 1
+    if (broken or not is_whole(turn)) and not all(is_abandoned(path.stat().st_mtime) for path in (file, *files)):
+        return False
+    batch.skipped += broken
+    batch.messages.append(message_from(file.stem, role, turn, session, written))
+    return True
+
+
+def _contents(file: Path, batch: Batch) -> bytes:
+    with open_regular(file) as opened:
+        data = opened.read(min(os.fstat(opened.fileno()).st_size, MAX_LINE_BYTES))
+    batch.consumed += len(data)
+    return data

@@ -1,0 +1,147 @@
+"""One pass of the pipeline over everything unread. It returns once that is extracted and searchable."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import anyio
+
+from ..memory.lock import locked
+from ..memory.tokens import estimate_tokens
+from .backlog import Backlog, size_of
+from .committer import commit
+from .delivery import Delivery, Lane, Parcel, Receipt
+from .journal import mark
+from .poller import Poller
+from .replayer import Replayer, unseen_messages
+from .workspace import Workspace
+
+QUEUE_DELIVERIES = 4
+
+
+@dataclass(frozen=True)
+class Request:
+    harnesses: list[str]
+    since: float | None = None
+    reset: bool = False
+    dry_run: bool = False
+    lane: Lane = "all"
+
+
+@dataclass
+class Tally:
+    """What a backfill did, or would do, for one harness."""
+
+    sources: int = 0
+    sessions: set[str] = field(default_factory=set[str])
+    messages: int = 0
+    tokens: int = 0
+    skipped: int = 0
+    withheld: int = 0
+    errors: list[str] = field(default_factory=list[str])
+
+
+def make_poller(workspace: Workspace, harness: str, lane: Lane) -> Poller:
+    backlog = Backlog(workspace.settings.adapter(harness), workspace.journal, lane)
+    return Poller(backlog, _watching_since(workspace, harness) if lane == "watch" else 0)
+
+
+class Backfill:
+    def __init__(self, workspace: Workspace, request: Request, on_progress: Callable[[int, int], None]) -> None:
+        """`on_progress` is given the bytes read so far, and the bytes to read."""
+        self.tallies = {harness: Tally() for harness in request.harnesses}
+        self._workspace = workspace
+        self._request = request
+        self._on_progress = on_progress
+        self._read_bytes = self._total_bytes = 0
+
+    def run(self) -> None:
+        if self._request.dry_run:
+            for poller, sources in self._plan():
+                self._rehearse(poller, sources)
+            return
+        # Held throughout, so that a running daemon leaves this bulk of work to us.
+        with locked(self._workspace.home.pipeline_lock, -1):
+            if self._request.reset:
+                self._clear_cursors()
+            try:
+                if work := self._plan():
+                    anyio.run(self._replay, work)
+            except ExceptionGroup as group:
+                raise group.exceptions[0] from None
+            commit(self._workspace)
+
+    def _plan(self) -> list[tuple[Poller, list[str]]]:
+        work: list[tuple[Poller, list[str]]] = []
+        for harness, tally in self.tallies.items():
+            poller = make_poller(self._workspace, harness, self._request.lane)
+            poller.backlog.from_start = self._request.reset
+            poller.backlog.scan()
+            tally.sources = len(poller.backlog.discovery.sources)
+            tally.errors += poller.backlog.discovery.errors.values()
+            sources = poller.backlog.to_read()
+            if self._request.since is not None:
+                sources = self._narrow(poller, sources, self._request.since)
+            if sources:
+                work.append((poller, sources))
+                self._total_bytes += sum(map(size_of, sources))
+        return work
+
+    def _narrow(self, poller: Poller, sources: list[str], since: float) -> list[str]:
+        """Keep to the sessions that were active on or after `since`, each of them whole."""
+        found = poller.active_sessions(sources, since)
+        with self._workspace.journal.reading() as db:
+            stored = db.execute("SELECT name FROM sessions WHERE harness = ? AND last_time >= ?", (poller.harness, since))
+            poller.sessions = active = {name for (name,) in stored}
+        active.update(session for sessions in found.values() for session, is_active in sessions.items() if is_active)
+        return [source for source, sessions in found.items() if not sessions or not active.isdisjoint(sessions)]
+
+    async def _replay(self, work: list[tuple[Poller, list[str]]]) -> None:
+        send, receive = anyio.create_memory_object_stream[Parcel](QUEUE_DELIVERIES)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(Replayer(self._workspace, self._count).serve, receive)
+            with send:
+                for poller, sources in work:
+                    await poller.deliver(sources, send)
+                    self.tallies[poller.harness].errors += poller.errors.values()
+
+    def _rehearse(self, poller: Poller, sources: list[str]) -> None:
+        tombstones = self._workspace.store.tombstones
+        tombstones.refresh()
+        seen: set[str] = set()
+        for delivery in poller.deliveries(sources):
+            messages, excluded = unseen_messages(self._workspace, delivery)
+            new = [
+                message
+                for key, message in messages.items()
+                if key not in seen
+                if not tombstones.cover(message.time, message=key, session=message.session, via=poller.harness)
+            ]
+            seen.update(messages)
+            tokens = Counter[str]()
+            for message in new:
+                tokens[message.session] += estimate_tokens(message.text)
+            self._count(delivery, Receipt(tokens, len(new), excluded))
+        self.tallies[poller.harness].errors += poller.errors.values()
+
+    def _count(self, delivery: Delivery, receipt: Receipt) -> None:
+        tally = self.tallies[delivery.harness]
+        tally.sessions.update(receipt.tokens)
+        tally.messages += receipt.added
+        tally.tokens += receipt.tokens.total()
+        tally.withheld += receipt.withheld
+        tally.skipped += delivery.skipped
+        self._read_bytes += delivery.consumed
+        self._on_progress(self._read_bytes, self._total_bytes)
+
+    def _clear_cursors(self) -> None:
+        with self._workspace.journal.writing() as db:
+            db.executemany("DELETE FROM cursors WHERE harness = ?", [(name,) for name in self._request.harnesses])
+
+
+def _watching_since(workspace: Workspace, harness: str) -> float:
+    name = f"watching_since:{harness}"
+    with workspace.journal.writing() as db:
+        db.execute("INSERT OR IGNORE INTO marks VALUES (?, ?)", (name, time.time()))
+        return mark(db, name)

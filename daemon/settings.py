@@ -1,0 +1,177 @@
+"""config.toml, an OpenViking ov.conf, and the environment variables that override them."""
+
+import json
+import os
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from ..adapters import ADAPTERS
+from ..adapters.base import Adapter
+from ..memory.errors import BadInput
+from .home import Home
+
+Mode = Literal["off", "backfill", "watch", "both"]
+
+_OPENVIKING_OVERRIDES = {
+    "OPENVIKING_INGEST_ENABLED": "enabled",
+    "OPENVIKING_INGEST_SERVER_URL": "server_url",
+    "OPENVIKING_INGEST_API_KEY": "api_key",
+}
+
+
+def known_harness(name: str) -> str:
+    if name not in ADAPTERS:
+        raise BadInput(f"unknown harness {name!r}; the names are {', '.join(ADAPTERS)}")
+    return name
+
+
+def _absolute(path: Path) -> Path:
+    if not (path := Path(os.path.expanduser(path))).is_absolute():
+        raise ValueError("give a path that starts with / or ~")
+    return path
+
+
+def _folder_pattern(pattern: str) -> str:
+    if not (pattern := os.path.expanduser(pattern)).startswith(("/", "*")):
+        raise ValueError("give a pattern that starts with /, ~ or **")
+    return pattern
+
+
+AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True)
+
+
+class CommitPolicy(Section):
+    commit_token_threshold: int = Field(default=6000, gt=0)
+    commit_idle_seconds: float = Field(default=5, ge=0)
+    keep_recent_count: int = Field(default=0, ge=0)
+
+
+class HarnessSettings(Section):
+    enabled: bool = False
+    mode: Mode = "both"
+    paths: list[AbsolutePath] = []
+    poll_interval_seconds: float = Field(default=5, gt=0)
+    user_field: str = ""
+    owner_ids: list[str] = []
+    experimental: bool = False
+    commit: CommitPolicy = Field(default_factory=CommitPolicy)
+
+
+class Ingest(Section):
+    enabled: bool = False
+    targets: list[Literal["local", "openviking"]] = Field(default=["local"], min_length=1)
+    exclude: list[Annotated[str, AfterValidator(_folder_pattern)]] = []
+    user: str = "default"
+    harnesses: dict[Annotated[str, AfterValidator(known_harness)], HarnessSettings] = {}
+    server_url: str = ""
+    api_key: str = Field(default="", repr=False)
+    account: str = "default"
+    session_id_prefix: str = "import"
+    state_dir: str = ""
+    memory_policy: dict[str, Any] = {}
+
+
+class MemorySettings(Section):
+    dir: AbsolutePath | None = None
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LORED_", env_nested_delimiter="__", env_ignore_empty=True)
+
+    ingest: Ingest = Field(default_factory=Ingest)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    def harness(self, name: str) -> HarnessSettings:
+        return self.ingest.harnesses.get(name) or HarnessSettings()
+
+    def adapter(self, name: str) -> Adapter:
+        return ADAPTERS[name](self.harness(name).paths, self.harness(name).user_field)
+
+    def why_off(self, name: str) -> str | None:
+        """Why a harness is not read, or None if it is."""
+        harness = self.harness(name)
+        if not harness.enabled:
+            return "not enabled"
+        if not self.ingest.enabled:
+            return "ingest.enabled is false"
+        if harness.mode == "off":
+            return "its mode is off"
+        return "it needs experimental = true" if ADAPTERS[name].experimental and not harness.experimental else None
+
+    def enabled_harnesses(self) -> list[str]:
+        return [name for name in ADAPTERS if name in self.ingest.harnesses and not self.why_off(name)]
+
+    def harnesses_to(self, work: Literal["backfill", "watch"], named: Sequence[str]) -> list[str]:
+        """Those whose mode includes the work. Naming a harness overrides its mode, but not a switch that is off."""
+        for name in map(known_harness, named):
+            if reason := self.why_off(name):
+                raise BadInput(f"{name} is off ({reason}); `lored init --harness {name}` enables it")
+        by_mode = [name for name in self.enabled_harnesses() if self.harness(name).mode in (work, "both")]
+        return list(dict.fromkeys(named)) or by_mode
+
+
+def load_settings(home: Home) -> Settings:
+    values = _read(home)
+    overrides = {key: os.environ[name] for name, key in _OPENVIKING_OVERRIDES.items() if os.environ.get(name)}
+    if overrides and isinstance(values.setdefault("ingest", {}), dict):
+        values["ingest"] |= overrides
+    try:
+        if unknown := values.keys() - Settings.model_fields.keys():
+            raise BadInput(f"{home.config}: {min(unknown)}: unknown key")
+        return Settings(**values)
+    except ValidationError as error:
+        raise BadInput(_describe(error, home.config)) from None
+    except SettingsError as error:
+        raise BadInput(f"a LORED_ variable is not valid JSON: {error}") from None
+
+
+def _read(home: Home) -> dict[str, Any]:
+    path = home.config
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return _from_ov_conf(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+    except FileNotFoundError:
+        if path == Home(home.root).config:
+            return {}
+        raise BadInput(f"{path}: no such settings file") from None
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8; save it again as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _from_ov_conf(text: str) -> dict[str, Any]:
+    return {"ingest": json.loads(os.path.expandvars(text)).get("ingest", {}) | {"targets": ["openviking"]}}
+
+
+def _describe(error: ValidationError, path: Path) -> str:
+    """One line that names the key, and the file or variable that set it. Never the value: it may be a secret."""
+    first = error.errors()[0]
+    parts = [str(part) for part in first["loc"] if part != "[key]"]
+    variable = f"LORED_{'__'.join(parts)}".upper()
+    variables = [name for name in os.environ if name.upper() == variable or name.upper().startswith(f"{variable}__")]
+    variables += (name for name, key in _OPENVIKING_OVERRIDES.items() if parts[1:] == [key] and os.environ.get(name))
+    problem = "unknown key" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
+    return f"{variables[0] if variables else path}: {'.'.join(parts)}: {problem}"

@@ -1,0 +1,286 @@
+"""The memory store: every way to read or change it."""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+from itertools import product
+from pathlib import Path
+
+from .activity import ActivityLog
+from .admission import MAX_DETAILS, checked_details, checked_kind, checked_text
+from .ageing import DAY, usage
+from .edits import ProjectNamer, bring_back, mark, reword
+from .errors import LoredError
+from .files import write_atomic
+from .folder import Folder
+from .keeper import Keeper
+from .ledger import Ledger
+from .model import CAPTURES, SAYINGS, Capture, Event, Memory, Outcome, Statement
+from .privacy import find_secret, redact
+from .tombstones import Subject, Tombstones
+from .updates import analyse
+
+
+class Store:
+    """Markdown memories in `folder`. Its lock and counters go in `state`, which is not for sharing.
+
+    Any number of threads and processes may use the same store. `project` is a project's name, or None for global.
+    """
+
+    def __init__(self, folder: Path, state: Path, project_named: ProjectNamer = str) -> None:
+        self.folder = Folder(folder)
+        self.keeper = Keeper(self.folder, state / "memory.lock", project_named)
+        self.activity = ActivityLog(state / "activity.log")
+        self.tombstones = Tombstones(folder / ".tombstones")
+
+    def memories(self) -> list[Memory]:
+        with self.keeper.reading() as ledger:
+            return list(ledger.memories.values())
+
+    def get(self, id: str) -> Memory:
+        with self.keeper.reading() as ledger:
+            return ledger.memory(id)
+
+    def rival(self, memory: Memory) -> Memory | None:
+        """What replaced `memory`, or holds it back."""
+        with self.keeper.reading() as ledger:
+            return ledger.memory(memory.rival) if memory.rival and memory.rival in ledger.statements else None
+
+    def earlier_versions(self, memory: Memory) -> list[Memory]:
+        """What `memory` replaced, or was edited from, newest first."""
+        ids = {statement.id for statement in memory.statements}
+        rivals = {id for statement in memory.statements for id in statement.conflict}
+        earlier = (
+            other
+            for other in self.memories()
+            if other.standing == "archived" and other.id != memory.id
+            if other.rival in ids or (other.id in rivals and other.said < memory.said)
+        )
+        return sorted(earlier, key=lambda other: other.said, reverse=True)
+
+    def conflicts(self) -> list[tuple[Memory, Memory]]:
+        """The pairs that a person should look at, older first. At least one of each is in MEMORY.md."""
+        pairs: dict[tuple[str, str], tuple[Memory, Memory]] = {}
+        with self.keeper.reading() as ledger:
+            for memory in (each for each in ledger.memories.values() if each.standing == "active"):
+                apart = {ledger.memory(id).id for each in memory.statements for id in each.apart}
+                others = [ledger.memory(id) for each in memory.statements for id in each.conflict]
+                doubts = (ledger.memory(id) for each in memory.statements for id in each.doubt)
+                for other in others + [other for other in doubts if other.standing == "active"]:
+                    if other.standing != "archived" and other is not memory and other.id not in apart:
+                        older, newer = sorted((memory, other), key=lambda each: (each.said, each.id))
+                        pairs[older.id, newer.id] = older, newer
+        return sorted(pairs.values(), key=lambda pair: pair[1].said, reverse=True)
+
+    def details(self, memory: Memory) -> str:
+        """The text of the memory's file under Lore/, if it has one."""
+        path = (self.folder.path / (memory.details or "")).resolve()
+        if not (path.is_relative_to(self.folder.path.resolve()) and path.is_file()):
+            return ""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return redact(file.read(MAX_DETAILS))
+
+    def write(
+        self,
+        text: str,
+        *,
+        via: str,
+        kind: str = "fact",
+        project: str | None = None,
+        by_agent: bool = False,
+        details: str = "",
+    ) -> Outcome:
+        """Remember `text` in these words. An agent's statement that contradicts the owner is held for review."""
+        text, kind = checked_text(text), checked_kind(kind)
+        details = checked_details(details)
+
+        def write(ledger: Ledger) -> Outcome:
+            statement = ledger.say(text, kind, project, ledger.event("written" if by_agent else "told", via))
+            memory = ledger.memory(statement.id)
+            if details and memory.standing != "held":
+                self._add_details(ledger, memory, details)
+            return _outcome(ledger, statement.id)
+
+        return self.keeper.change(write)
+
+    def edit(self, id: str, text: str, *, via: str, kind: str | None = None) -> Memory:
+        """Reword a memory, as a person would in MEMORY.md. It keeps its id."""
+        text, kind = checked_text(text), kind and checked_kind(kind)
+
+        def edit(ledger: Ledger) -> Memory:
+            former = ledger.statements[ledger.memory(id).id]
+            edited = reword(ledger, former, text, kind or former.kind, former.project, ledger.event("typed", via))
+            return ledger.memory(edited.id)
+
+        return self.keeper.change(edit)
+
+    def capture(self, captures: Sequence[Capture]) -> None:
+        """Take in what an extractor found. Giving the same captures again changes nothing."""
+        if captures:
+            self.keeper.change(lambda ledger: self._capture(ledger, captures))
+
+    def recapture(self, captures: Sequence[Capture], message_keys: Collection[str]) -> list[Memory]:
+        """Make `captures` all that was extracted from these messages. Returns the memories that this removes.
+
+        A statement that anyone has acted on stays, unless it holds a secret.
+        """
+        wanted = {(capture.text, capture.event) for capture in captures}
+
+        def outdated(statement: Statement, event: Event) -> bool:
+            if not (event.source and event.source.key in message_keys) or (statement.text, event) in wanted:
+                return False
+            by_extractor = event.via == event.source.harness and all(each.act in CAPTURES for each in statement.events)
+            return by_extractor or find_secret(statement.text) is not None
+
+        def recapture(ledger: Ledger) -> list[Memory]:
+            before = [memory for memory in ledger.memories.values() if memory.standing == "active"]
+            self._capture(ledger, captures)
+            ledger.drop_events(outdated)
+            return [memory for memory in before if memory.id not in ledger.statements]
+
+        return self.keeper.change(recapture)
+
+    def adopt(self, id: str, *, via: str, by_agent: bool = False) -> Outcome:
+        """Confirm a memory, or promote a candidate."""
+
+        def adopt(ledger: Ledger) -> Outcome:
+            memory = ledger.memory(id)
+            if memory.standing == "archived":
+                raise LoredError(f"{id} is archived ({memory.reason}); `lored restore {id}` brings it back")
+            if by_agent and memory.standing == "held":
+                raise LoredError(f"{id} contradicts the user's own words; only they can accept it, in `lored review`")
+            mark(ledger, memory, "adopted", via)
+            if not by_agent and ledger.memory(id).by_agent:
+                mark(ledger, memory, "chosen", via)
+            return _outcome(ledger, id)
+
+        return self.keeper.change(adopt)
+
+    def forget(self, id: str, *, via: str) -> Memory:
+        """Move a memory to the archive. Importing it again does not bring it back; `restore` does."""
+
+        def forget(ledger: Ledger) -> Memory:
+            if ledger.memory(id).standing != "archived":
+                mark(ledger, ledger.memory(id), "forgotten", via)
+            return ledger.memory(id)
+
+        return self.keeper.change(forget)
+
+    def restore(self, id: str, *, via: str) -> Outcome:
+        def restore(ledger: Ledger) -> Outcome:
+            if ledger.memory(id).standing != "archived":
+                raise LoredError(f"{id} is not archived, so there is nothing to restore")
+            bring_back(ledger, id, via)
+            return _outcome(ledger, id)
+
+        return self.keeper.change(restore)
+
+    def settle(self, keep: str, other: str, *, both: bool, via: str) -> None:
+        """Answer a conflict: `keep` replaces `other`, or both hold."""
+
+        def settle(ledger: Ledger) -> None:
+            kept, second = ledger.memory(keep), ledger.memory(other)
+            if kept is second or kept.project != second.project:
+                raise LoredError(f"{keep} and {other} are not two memories of one scope")
+            for one, two in product(kept.statements, second.statements):
+                ledger.link(one, two, "apart" if both else "conflict")
+            if not both:
+                mark(ledger, kept, "chosen", via)
+            elif ledger.memory(keep).standing == "candidate" or ledger.memory(other).standing == "candidate":
+                mark(ledger, kept if kept.standing == "candidate" else second, "adopted", via)
+
+        self.keeper.change(settle)
+
+    def prune(self, *, via: str) -> list[Memory]:
+        """Archive the memories that are due."""
+
+        def prune(ledger: Ledger) -> list[Memory]:
+            recent, now = self.activity.tally(), time.time()
+            due = [memory for memory in ledger.memories.values() if usage(memory, recent, now).state == "due"]
+            for memory in due:
+                mark(ledger, memory, "pruned", via)
+            return due
+
+        return self.keeper.change(prune)
+
+    def purge(self, subjects: dict[tuple[Subject, str], float]) -> None:
+        """Erase what these subjects said up to the given times, for good. What that had replaced comes back."""
+
+        def purge(ledger: Ledger) -> set[str]:
+            # Tombstones first: if we die here, purging again finishes the job and nothing returns meanwhile.
+            self.tombstones.add(subjects)
+            ours = {f"Lore/{id}.md" for id in ledger.statements}
+            ledger.drop_events(lambda statement, event: self.tombstones.cover_event(statement.project, event))
+            return ours - {statement.details for statement in ledger.statements.values()}
+
+        with self.keeper.exclusive():
+            orphans = self.keeper.change(purge)
+            for file in self.folder.path.glob("Lore/*.md"):
+                if f"Lore/{file.name}" in orphans:
+                    file.unlink()
+
+    def rename_project(self, old: str, new: str, *, keep_old: bool) -> None:
+        def rename(ledger: Ledger) -> None:
+            for statement in [each for each in ledger.statements.values() if each.project == old]:
+                if not keep_old:
+                    ledger.remove(statement)
+                first, *rest = sorted(statement.events, key=lambda event: event.act not in SAYINGS)
+                moved = ledger.say(statement.text, statement.kind, new, first, statement.id)
+                moved.details, moved.score = statement.details, statement.score
+                moved.injected += statement.injected
+                for event in rest:
+                    ledger.record(moved, event)
+
+        if any(memory.project == old for memory in self.memories()):
+            self.keeper.change(rename)
+
+    def fold_activity(self) -> None:
+        """Move the counters into .meta.json, if they have gathered for a day."""
+
+        def fold(ledger: Ledger) -> None:
+            recent = self.activity.tally()
+            for id in recent.last.keys() & ledger.statements.keys():
+                statement = ledger.statements[id]
+                statement.injected += recent.injected[id]
+                statement.active_at = max(statement.active_at, recent.last[id])
+                ledger.touch(statement)
+
+        since = self.activity.tally().since
+        if since and abs(time.time() - since) >= DAY:
+            with self.keeper.exclusive():
+                self.keeper.change(fold)
+                self.activity.clear()
+
+    def _capture(self, ledger: Ledger, captures: Iterable[Capture]) -> None:
+        self.tombstones.refresh()
+        for text, kind, project, event, score, from_assistant in captures:
+            if self.tombstones.cover_event(project, event) or (from_assistant and _is_known(ledger, text, project)):
+                continue
+            statement = ledger.say(text, kind, project, event)
+            statement.score = max(statement.score, round(score, 3))
+
+    def _add_details(self, ledger: Ledger, memory: Memory, details: str) -> None:
+        statement = ledger.statements[memory.id]
+        statement.details = memory.details or f"Lore/{memory.id}.md"
+        path = self.folder.path / statement.details
+        known = self.folder.read_text(path)
+        if details not in known:
+            write_atomic(path, f"{known}\n{details}\n".lstrip("\n").encode())
+        ledger.touch(statement)
+
+
+def _is_known(ledger: Ledger, text: str, project: str | None) -> bool:
+    """An assistant that repeats what it was told must not count as a source."""
+    claim = analyse(text)
+    return any(relation == "same" for scope in {project, None} for _, relation in ledger.scope(scope).related(claim))
+
+
+def _outcome(ledger: Ledger, id: str) -> Outcome:
+    memory = ledger.memory(id)
+    were_active = {each.id for each in ledger.changed.values() if each and each.standing == "active"}
+    replaced = [each for each in map(ledger.memory, sorted(were_active)) if each.standing == "archived"]
+    if memory.standing == "held":
+        return Outcome("held", memory, [])
+    if replaced:
+        return Outcome("replaced", memory, replaced)
+    was_active = any(statement.id in were_active for statement in memory.statements)
+    return Outcome("duplicate" if was_active else "added", memory, [])
