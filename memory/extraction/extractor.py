@@ -7,10 +7,10 @@ from ..privacy import refusal
 from . import model
 from .confirmations import confirmed
 from .cues import any_of
-from .proposal import MAX_LENGTH, Proposal, Strength, Turn
+from .proposal import MAX_LENGTH, Kind, Proposal, Strength, Turn
 from .prose import own_prose
 from .rules import Grade, is_about_the_person, kind_of, verdict_on
-from .scanner import Reading
+from .scanner import Reading, read
 from .statements import statements, tidy
 
 MAX_PROPOSALS = 8
@@ -29,6 +29,11 @@ _MARKER_WORDS = 6
 def extract(text: str, before: Sequence[Turn]) -> list[Proposal]:
     """Propose what is worth keeping from the owner's redacted turn, given the turns `before` it, oldest first."""
     return extract_with(model.shipped_weights(), text, before)
+
+
+def guess_kind(text: str) -> Kind:
+    """The kind of a statement that was given without one; "fact" when nothing else fits."""
+    return kind_of(read(text).cues)
 
 
 def extract_with(weights: model.Weights, text: str, before: Sequence[Turn]) -> list[Proposal]:
