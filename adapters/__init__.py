@@ -1,4 +1,7 @@
-"""One adapter for each harness: logs in, messages out."""
+"""One adapter for each harness: logs in, messages out.
+
+Every command imports all of them, so those with a package load their readers only when they read.
+"""
 
 from .base import Adapter
 from .claude_code import ClaudeCode

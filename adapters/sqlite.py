@@ -1,9 +1,9 @@
 """The shared reader of other programs' SQLite databases: read-only, a page at a time, no connection kept."""
 
+import contextlib
 import os
 import sqlite3
 import stat
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -13,10 +13,11 @@ import msgspec
 from .base import Batch, SourceError
 from .jsonl import BATCH_BYTES, BATCH_MESSAGES
 from .records import RecordDecoder
+from .stamps import file_versions
 from .text import cleaned, text_digest
 
 _BUSY_SECONDS = 0.5
-_COMMIT_SECONDS = 2
+_ATTEMPTS = 3
 _MARK_DISTANCES = (0, *(4**power for power in range(11)))
 
 T = TypeVar("T")
@@ -29,29 +30,8 @@ class Row(msgspec.Struct, array_like=True, gc=False):
     """The columns of a query, in order. Select JSON as `CAST(… AS BLOB)` into a `bytes` field."""
 
 
-class _Disturbed(Exception):
+class _Disturbed(SourceError):
     """The owner opened the database while we read it without locks."""
-
-
-def _version(path: str) -> tuple[int, ...]:
-    """Empty if there is no such file. The change time is left out: SQLite run as root resets the owner of a log."""
-    try:
-        status = os.stat(path)
-    except FileNotFoundError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _versions(real_path: str) -> tuple[tuple[int, ...], ...]:
-    return tuple(_version(real_path + suffix) for suffix in ("", "-wal", "-journal"))
-
-
-def database_stamp(source: str) -> int:
-    """Changes with every commit, which may touch only the write-ahead log, and once more shortly after."""
-    versions = _versions(os.path.realpath(source, strict=True))
-    # A commit becomes visible only after its last write is synced, so a read straight after that write can miss it.
-    fresh = any(0 <= time.time() - version[-1] / 1e9 < _COMMIT_SECONDS for version in versions if version)
-    return hash((versions, fresh))
 
 
 class Database:
@@ -62,11 +42,12 @@ class Database:
         self.batch = Batch(messages=[], cursor=b"")
         """What this view has yielded, skipped and held back."""
         self._real_path = os.path.realpath(path)
+        self._columns: dict[str, set[str]] = {}
 
     def __enter__(self) -> "Database":
         if not stat.S_ISREG(os.stat(self._real_path).st_mode):
             raise SourceError("not a regular file")
-        self._opened = _versions(self._real_path)
+        self._opened = file_versions(self._real_path)
         # Even `mode=ro` creates side files and leaves them. Where there are none the owner has closed the database,
         # so it is read as a plain file, and `__exit__` checks that it stayed closed.
         self._unlocked = not any(self._opened[1:])
@@ -84,8 +65,8 @@ class Database:
         for query in self._queries:  # One that is half read would keep its lock past the connection's end.
             query.close()
         self._connection.close()
-        if self._unlocked and _versions(self._real_path) != self._opened:
-            raise _Disturbed
+        if self._unlocked and file_versions(self._real_path) != self._opened:
+            raise _Disturbed("the database is busy")
         if isinstance(error, sqlite3.Error):
             raise _explained(error) from error
 
@@ -129,7 +110,11 @@ class Database:
         return {str(name) for (name,) in self.values("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
     def columns(self, table: str) -> set[str]:
-        return {str(name) for (name,) in self.values("SELECT name FROM pragma_table_info(?)", table)}
+        """Empty if there is no such table."""
+        if table not in self._columns:
+            names = self.values("SELECT name FROM pragma_table_info(?)", table)
+            self._columns[table] = {str(name) for (name,) in names}
+        return self._columns[table]
 
     def select_list(self, table: str, *names: str) -> str:
         """`names` for a SELECT, with NULL for each column that this version of `table` lacks."""
@@ -156,13 +141,18 @@ def _explained(error: sqlite3.Error) -> SourceError:
     return SourceError(f"the database cannot be read: {error}")
 
 
+def _ask(path: str | Path, question: Callable[[Database], T]) -> T:
+    for _ in range(_ATTEMPTS - 1):
+        with contextlib.suppress(_Disturbed), Database(path) as database:
+            return question(database)
+    with Database(path) as database:
+        return question(database)
+
+
 def look_up(path: str | Path, question: Callable[[Database], T]) -> T | None:
     """Ask a database that we can do without. None if it is missing or cannot be read now."""
     try:
-        with Database(path) as database:
-            return question(database)
-    except _Disturbed:
-        return look_up(path, question)
+        return _ask(path, question)
     except (OSError, SourceError):
         return None
 
@@ -215,18 +205,19 @@ def read_database(
 
     It fills `database.batch`, keeps its place in a `shape`, which becomes the cursor, and says whether there is more.
     """
-    more = True
-    while more:
-        database = Database(source)
+
+    def next_batch(database: Database) -> tuple[Batch, bool]:
         try:
             state = msgspec.json.decode(cursor or b"{}", type=shape)
         except ValueError:
             state, database.batch.restarted = shape(), "unreadable cursor"
-        try:
-            with database:
-                # A database without tables is still being created.
-                more = bool(database.tables()) and read_page(database, state)
-        except _Disturbed:
-            continue
-        database.batch.cursor = cursor = msgspec.json.encode(state)
-        yield cleaned(database.batch)
+        # A database without tables is still being created.
+        has_more = bool(database.tables()) and read_page(database, state)
+        database.batch.cursor = msgspec.json.encode(state)
+        return database.batch, has_more
+
+    more = True
+    while more:
+        batch, more = _ask(source, next_batch)
+        cursor = batch.cursor
+        yield cleaned(batch)

@@ -96,6 +96,14 @@ def stored_composer(database: Database, session: str) -> Composer | None:
     return database.decode(database.value(bytes, _VALUE, f"composerData:{session}"), COMPOSER)
 
 
+def lists_nothing_it_has(database: Database, session: str, composer: Composer) -> bool:
+    """An empty list is a placeholder's. No list at all, beside bubbles, is a format that we do not know."""
+    if composer.full_conversation_headers_only is not None or composer.conversation is not None:
+        return False
+    sql = "SELECT 1 FROM cursorDiskKV WHERE key > ? AND key < ?"
+    return bool(database.value(int, sql, f"bubbleId:{session}:", f"bubbleId:{session};"))
+
+
 def header_of(database: Database, session: str) -> tuple[object, str | None, bytes | None]:
     """`isSubagent`, `workspaceId` and `value`, from a table that only newer builds have."""
     if not database.columns("composerHeaders"):

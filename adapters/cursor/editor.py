@@ -10,7 +10,16 @@ import msgspec
 from ..base import Batch
 from ..sqlite import Database, Marks, Table, read_database
 from ..text import parse_time
-from .composers import COMPOSER, Composer, Progress, advance, header_of, still_holds, stored_composer
+from .composers import (
+    COMPOSER,
+    Composer,
+    Progress,
+    advance,
+    header_of,
+    lists_nothing_it_has,
+    still_holds,
+    stored_composer,
+)
 from .turns import Thread
 from .workspaces import folder_of, listed_folders
 
@@ -80,6 +89,8 @@ class _Reading:
         composer = stored_composer(database, session)
         database.batch.consumed = consumed  # It is read again at every look, and must not fill the page alone.
         if composer is None or not composer.entries:
+            if composer and lists_nothing_it_has(database, session, composer):
+                database.batch.drift = "a conversation has bubbles but no list of them"
             return True
         if progress is None or not still_holds(database, composer, progress):
             if (thread := self._thread(database, session, composer)) is None:

@@ -18,6 +18,7 @@ _ID_BYTES = 32
 _MESSAGE, _REFERENCE, _INLINE_REPLY = 1, 2, 4
 _FIXED_WIDTHS = {1: 8, 5: 4}
 _MAX_NODES = 100_000
+_BLOBS_OF_AN_EMPTY_CHAT = 3
 
 
 class _Meta(msgspec.Struct, rename="camel"):
@@ -63,6 +64,8 @@ def covers(database: Database) -> bool:
 def _read_page(database: Database, state: _State) -> bool:
     meta, batch, folder = _meta(database), database.batch, database.path.parent
     listed = _listed(database, meta)
+    if not listed and database.value(int, "SELECT 1 FROM blobs LIMIT 1 OFFSET ?", _BLOBS_OF_AN_EMPTY_CHAT):
+        batch.drift = "the store has blobs, but its root lists no messages"
     if state.thread is None or state.digest != zlib.crc32(b"".join(listed[: state.done])):
         beside = read_settings(folder / "meta.json", _Beside)
         created = parse_time(meta.created_at or beside.created_at_ms) or database.path.stat().st_mtime

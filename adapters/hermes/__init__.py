@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base import Adapter, Batch
 from ..folders import moved_by
-from ..sqlite import database_stamp
-from .database import DatabaseReader
-from .transcript import read_transcript
+from ..stamps import database_stamp
+
+if TYPE_CHECKING:
+    from .database import DatabaseReader
 
 
 class Hermes(Adapter):
@@ -26,6 +28,9 @@ class Hermes(Adapter):
         return [moved_by("HERMES_HOME", Path.home() / ".hermes")]
 
     def read(self, source: str, cursor: bytes | None) -> Iterator[Batch]:
+        from .database import DatabaseReader
+        from .transcript import read_transcript
+
         if source.endswith(".jsonl"):
             return read_transcript(source, cursor, self.user_field)
         return self._databases.setdefault(source, DatabaseReader(self.user_field)).read(source, cursor)

@@ -93,7 +93,7 @@ class Ledger:
     def _is_copy(self, turn: Turn) -> bool:
         row, key = turn.row, (turn.digest, turn.row.timestamp)
         if key in self._inherited_times:
-            self._opening.continues_with(turn.digest, 0.0)
+            self._opening.continues_with(turn.digest, self.session.started)
             return True
         if self._opening.continues_with(*key) or (row.uid and row.uid in self._keys):
             return True

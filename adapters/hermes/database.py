@@ -53,6 +53,7 @@ class DatabaseReader:
         """The messages among the new turns of one session."""
         session = stored_session(database, turns[0].row.session)
         if session.is_automated:
+            database.batch.ignored = True
             return
         if session.shared is None:
             whole = turns_between(database, select, session.id, 0, sys.maxsize)

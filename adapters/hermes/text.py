@@ -9,19 +9,34 @@ _AUTOMATED = (
     "[IMPORTANT: Background process",
     "[IMPORTANT: MCP servers",
     "[IMPORTANT: You are running as a scheduled cron job",
+    '[IMPORTANT: The "',  # A skill loaded by itself. Nothing marks where it ends and the person begins.
     "[ASYNC DELEGATION",
     "[Continuing toward your standing goal]",
     "[Your active task list",
     "[Session was just handed off",
+    "Continue from the compressed conversation context above.",
+    "You've reached the maximum number of tool-calling iterations allowed.",
+    "You just executed tool calls but returned an empty response.",
 )
 _SILENCE = ("[SILENT]", "NO_REPLY")
 _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")
 _QUOTES = ('[Replying to: "', '[Replying to your previous message: "')
-_NOTES = ("[System note:", "[Note: model was just switched", "[The user sent", "[Triggering message id:")
+_NOTES = (
+    "[System note:",
+    "[Note: model was just switched",
+    "[The user sent",
+    "[The user attached",
+    "[If you need a closer look",
+    "[Triggering message id:",
+    "[Voice channel now:",
+    "[Voice input —",
+)
+_ATTACHED = r"\n\n--- (?:Context Warnings|Attached Context) ---\n"
 _AFTER_HISTORY = "\n[New message]\n"
 _SKILL = '[IMPORTANT: The user has invoked the "'
 _SKILL_INSTRUCTION = "alongside the skill invocation: "
-_NOTE_END = r"\](?:\n|\Z)"
+_BUNDLED_SKILL = "\n\n[Loaded as part of the "
+_NOTE_END = r"\](?:\n|\Z)|\.\] "
 _NAME = r"\[([^\[\]\n]{1,100})\] "
 _NAME_AND_ID = r"\[([^\n]{1,100}?)\|([^\s|\]]{1,100})\]\n"
 
@@ -41,9 +56,13 @@ def said(role: Role, text: str) -> str:
 def typed(text: str) -> str:
     """The person's own part of a user turn that has lost its wrappers and its speaker label."""
     if text.startswith(_SKILL):
+        header, is_bundle, _ = text.partition(_BUNDLED_SKILL)
+        if is_bundle:
+            return header.partition("\nUser instruction: ")[2]
         _, found, instruction = text.rpartition(_SKILL_INSTRUCTION)
         return instruction.partition("\n\n[Runtime note:")[0] if found else ""
-    return "" if text.startswith(_AUTOMATED) else text
+    # What follows is the contents of the files and pages that the turn names with `@`.
+    return "" if text.startswith(_AUTOMATED) else re.split(_ATTACHED, text, maxsplit=1)[0]
 
 
 def split_speaker(text: str) -> tuple[str | None, str | None, str]:
@@ -78,7 +97,7 @@ def _after_notes(text: str) -> str:
     start = 0
     while text.startswith(_QUOTES + _NOTES, start):
         ending = '"]\n\n' if text.startswith(_QUOTES, start) else _NOTE_END
-        if not (end := re.compile(rf"{ending}\s*+").search(text, start)):
+        if not (end := re.compile(rf"(?:{ending})\s*+").search(text, start)):
             break
         start = end.end()
     return text[start:]

@@ -95,12 +95,14 @@ class _Page:
             for message in conversation.take(event, max(row.seq, 0)):
                 message.time = message.time or parse_time(row.created) or self._modified
                 batch.messages.append(message)
+        batch.ignored |= conversation is None or conversation.muted  # Weeks of heartbeats are no drift.
 
     def _conversation_before(self, row: _EventRow) -> Conversation | None:
         """Catch up on a session from its header and its last prompt. None if no person takes part in it."""
         sql = f"SELECT {self._window_columns} FROM session_windows WHERE session_id = ?"
         windows = self._database.rows(tuple[str | None, str | None, object], sql, row.session)
-        key, channel, spawned_by = next(windows, (None, None, None))
+        unknown = None, None, None
+        key, channel, spawned_by = next(windows, unknown) if self._database.columns("session_windows") else unknown
         if spawned_by or is_automated_key(key or "") or not row.session:
             return None
         conversation, batch = Conversation(row.session, channel), self._database.batch

@@ -1,7 +1,5 @@
 """`sessions/<id>.jsonl`, a line for each event."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,8 +10,6 @@ from ..chats import SessionIndex
 from ..jsonl import Parser, first_records, read_jsonl
 from ..text import parse_time
 from .events import Conversation, Event, event_decoder, is_automated_key
-
-_NOT_A_TRANSCRIPT = r"\.trajectory\.jsonl|\.checkpoint\.[^/]+\.jsonl|\.jsonl\.deleted\."
 
 
 class _Origin(msgspec.Struct, frozen=True):
@@ -51,14 +47,9 @@ class _Parser(Parser[Event, _State]):
         return self.state.take(record, self.state.events - 1)
 
 
-def is_copy_or_trace(source: str) -> bool:
-    return bool(re.search(_NOT_A_TRANSCRIPT, os.path.basename(source)))
-
-
 def started(source: str) -> float:
     return max((parse_time(header.timestamp) for header in first_records(source, event_decoder(""), 1)), default=0.0)
 
 
 def read_transcript(source: str, cursor: bytes | None, user_field: str) -> Iterator[Batch]:
-    if not is_copy_or_trace(source):
-        yield from read_jsonl(source, cursor, _Parser(Path(source), user_field))
+    return read_jsonl(source, cursor, _Parser(Path(source), user_field))

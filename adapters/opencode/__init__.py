@@ -5,9 +5,7 @@ from pathlib import Path
 
 from ..base import Adapter, Batch
 from ..folders import moved_by
-from ..sqlite import database_stamp
-from .database import read_tables
-from .tree import read_tree, tree_stamp
+from ..stamps import database_stamp
 
 
 class OpenCode(Adapter):
@@ -23,9 +21,14 @@ class OpenCode(Adapter):
         return list(dict.fromkeys((data / moved_by("OPENCODE_DB", data.absolute()), data)))
 
     def read(self, source: str, cursor: bytes | None) -> Iterator[Batch]:
+        from .database import read_tables
+        from .tree import read_tree
+
         return read_tree(Path(source), cursor) if source.endswith(".json") else read_tables(source, cursor)
 
     def stamp(self, source: str) -> int:
         if source.endswith(".json"):
+            from .tree import tree_stamp
+
             return hash((super().stamp(source), tree_stamp(Path(source))))
         return database_stamp(source)

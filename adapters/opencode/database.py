@@ -7,9 +7,23 @@ import msgspec
 from ..base import Batch, SourceError
 from ..sqlite import Database, Marks, Row, Table, read_database
 from ..text import parse_time
-from .turns import PART, TURN, Part, Session, Times, is_abandoned, is_whole, message_from, spoken_role
+from .turns import (
+    PART,
+    TURN,
+    Part,
+    Session,
+    Times,
+    Turn,
+    is_abandoned,
+    is_whole,
+    message_from,
+    spoken_role,
+    spoken_text,
+)
 
 _MAX_HELD = 200
+_WORDLESS_SECONDS = 24 * 3600
+"""How long a row without text may yet get some, as a reply does after waiting out a rate limit."""
 
 
 class _Layout(msgspec.Struct, frozen=True):
@@ -57,9 +71,7 @@ def _read_page(database: Database, state: _State) -> bool:
     if "session_part" in tables and database.value(int, "SELECT 1 FROM session_part"):
         database.batch.drift = "the table session_part is in use, so replies may be missing"
     # 1.x is finished first, as its rows are the originals of what 2.x copied.
-    more = any(_Page(database, layout, place).read() for layout, place in layouts)
-    database.batch.unfinished = any(place.held for _, place in layouts)
-    return more
+    return any(_Page(database, layout, place).read() for layout, place in layouts)
 
 
 class _Page:
@@ -94,11 +106,20 @@ class _Page:
             return
         if self._layout is _V1:
             turn.content = self._parts(row.id)
-        if not is_whole(turn) and len(self._place.held) < _MAX_HELD and not is_abandoned(self._last_write(row)):
+        if not is_whole(turn) and self._is_worth_waiting_for(row, turn):
             self._place.held.append(row.id)
         elif row.id and row.session:
             written = parse_time(row.updated) or self._modified
             self._database.batch.messages.append(message_from(row.id, role, turn, session, written))
+
+    def _is_worth_waiting_for(self, row: _MessageRow, turn: Turn) -> bool:
+        if len(self._place.held) >= _MAX_HELD:
+            return False
+        if not spoken_text(turn):  # Only a write can give it text, so it needs no timer.
+            return not is_abandoned(self._last_write(row), _WORDLESS_SECONDS)
+        is_streaming = not is_abandoned(self._last_write(row))
+        self._database.batch.unfinished |= is_streaming
+        return is_streaming
 
     def _session(self, session_id: str) -> Session:
         if session_id not in self._sessions:

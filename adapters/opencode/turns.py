@@ -66,11 +66,11 @@ def spoken_role(turn: Turn, session: Session) -> Role | None:
 
 def is_whole(turn: Turn) -> bool:
     """A reply is written while it streams, and a prompt's text after the prompt itself."""
-    return bool(_text(turn)) if turn.role == "user" else turn.time.completed is not None
+    return bool(spoken_text(turn)) if turn.role == "user" else turn.time.completed is not None
 
 
-def is_abandoned(last_write: float) -> bool:
-    return abs(time.time() - last_write) > ABANDONED_SECONDS
+def is_abandoned(last_write: float, patience: float = ABANDONED_SECONDS) -> bool:
+    return abs(time.time() - last_write) > patience
 
 
 def message_from(message_id: str, role: Role, turn: Turn, session: Session, written: float) -> Message:
@@ -81,7 +81,7 @@ def message_from(message_id: str, role: Role, turn: Turn, session: Session, writ
         id=message_id,
         identity=message_id,
         role=role,
-        text=_text(turn),
+        text=spoken_text(turn),
         time=created,
         # Time is the one order that every layout shares, and a migrated session is in two.
         position=round(created * 1000) * 2 + is_reply,
@@ -91,7 +91,7 @@ def message_from(message_id: str, role: Role, turn: Turn, session: Session, writ
     )
 
 
-def _text(turn: Turn) -> str:
+def spoken_text(turn: Turn) -> str:
     if turn.text:
         has_files = turn.text.rstrip().endswith("</file>")
         return f"\n\n{turn.text}".partition(_ATTACHMENT)[0] if has_files else turn.text
