@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import anyio
 
@@ -15,6 +15,7 @@ from .delivery import Delivery, Lane, Parcel, Receipt
 from .journal import mark
 from .poller import Poller
 from .replayer import Replayer, unseen_messages
+from .views import BackfillReport, HarnessReport
 from .workspace import Workspace
 
 QUEUE_DELIVERIES = 4
@@ -29,19 +30,6 @@ class Request:
     lane: Lane = "all"
 
 
-@dataclass
-class Tally:
-    """What a backfill did, or would do, for one harness."""
-
-    sources: int = 0
-    sessions: set[str] = field(default_factory=set[str])
-    messages: int = 0
-    tokens: int = 0
-    skipped: int = 0
-    withheld: int = 0
-    errors: list[str] = field(default_factory=list[str])
-
-
 def make_poller(workspace: Workspace, harness: str, lane: Lane) -> Poller:
     backlog = Backlog(workspace.settings.adapter(harness), workspace.journal, lane)
     return Poller(backlog, _watching_since(workspace, harness) if lane == "watch" else 0)
@@ -50,17 +38,22 @@ def make_poller(workspace: Workspace, harness: str, lane: Lane) -> Poller:
 class Backfill:
     def __init__(self, workspace: Workspace, request: Request, on_progress: Callable[[int, int], None]) -> None:
         """`on_progress` is given the bytes read so far, and the bytes to read."""
-        self.tallies = {harness: Tally() for harness in request.harnesses}
+        self._tallies = {
+            harness: HarnessReport(sources=0, sessions=0, messages=0, tokens=0, skipped=0, withheld=0, errors=[])
+            for harness in request.harnesses
+        }
+        self._sessions = {harness: set[str]() for harness in request.harnesses}
         self._workspace = workspace
         self._request = request
         self._on_progress = on_progress
         self._read_bytes = self._total_bytes = 0
 
-    def run(self) -> None:
+    def run(self) -> BackfillReport:
+        report = BackfillReport(dry_run=self._request.dry_run, harnesses=self._tallies, memories=0, candidates=0)
         if self._request.dry_run:
             for poller, sources in self._plan():
                 self._rehearse(poller, sources)
-            return
+            return report
         # Held throughout, so that a running daemon leaves this bulk of work to us.
         with locked(self._workspace.home.pipeline_lock, -1):
             if self._request.reset:
@@ -70,16 +63,18 @@ class Backfill:
                     anyio.run(self._replay, work)
             except ExceptionGroup as group:
                 raise group.exceptions[0] from None
-            commit(self._workspace)
+            gained = commit(self._workspace)
+        report["memories"], report["candidates"] = gained["active"], gained["candidate"]
+        return report
 
     def _plan(self) -> list[tuple[Poller, list[str]]]:
         work: list[tuple[Poller, list[str]]] = []
-        for harness, tally in self.tallies.items():
+        for harness, tally in self._tallies.items():
             poller = make_poller(self._workspace, harness, self._request.lane)
             poller.backlog.from_start = self._request.reset
             poller.backlog.scan()
-            tally.sources = len(poller.backlog.discovery.sources)
-            tally.errors += poller.backlog.discovery.errors.values()
+            tally["sources"] = len(poller.backlog.discovery.sources)
+            tally["errors"] += poller.backlog.discovery.errors.values()
             sources = poller.backlog.to_read()
             if self._request.since is not None:
                 sources = self._narrow(poller, sources, self._request.since)
@@ -92,7 +87,9 @@ class Backfill:
         """Keep to the sessions that were active on or after `since`, each of them whole."""
         found = poller.active_sessions(sources, since)
         with self._workspace.journal.reading() as db:
-            stored = db.execute("SELECT name FROM sessions WHERE harness = ? AND last_time >= ?", (poller.harness, since))
+            stored = db.execute(
+                "SELECT name FROM sessions WHERE harness = ? AND last_time >= ?", (poller.harness, since)
+            )
             poller.sessions = active = {name for (name,) in stored}
         active.update(session for sessions in found.values() for session, is_active in sessions.items() if is_active)
         return [source for source, sessions in found.items() if not sessions or not active.isdisjoint(sessions)]
@@ -104,7 +101,7 @@ class Backfill:
             with send:
                 for poller, sources in work:
                     await poller.deliver(sources, send)
-                    self.tallies[poller.harness].errors += poller.errors.values()
+                    self._tallies[poller.harness]["errors"] += poller.errors.values()
 
     def _rehearse(self, poller: Poller, sources: list[str]) -> None:
         tombstones = self._workspace.store.tombstones
@@ -123,15 +120,16 @@ class Backfill:
             for message in new:
                 tokens[message.session] += estimate_tokens(message.text)
             self._count(delivery, Receipt(tokens, len(new), excluded))
-        self.tallies[poller.harness].errors += poller.errors.values()
+        self._tallies[poller.harness]["errors"] += poller.errors.values()
 
     def _count(self, delivery: Delivery, receipt: Receipt) -> None:
-        tally = self.tallies[delivery.harness]
-        tally.sessions.update(receipt.tokens)
-        tally.messages += receipt.added
-        tally.tokens += receipt.tokens.total()
-        tally.withheld += receipt.withheld
-        tally.skipped += delivery.skipped
+        tally = self._tallies[delivery.harness]
+        self._sessions[delivery.harness].update(receipt.tokens)
+        tally["sessions"] = len(self._sessions[delivery.harness])
+        tally["messages"] += receipt.added
+        tally["tokens"] += receipt.tokens.total()
+        tally["withheld"] += receipt.withheld
+        tally["skipped"] += delivery.skipped
         self._read_bytes += delivery.consumed
         self._on_progress(self._read_bytes, self._total_bytes)
 

@@ -42,7 +42,7 @@ def main() -> int:
     job = msgspec.json.decode(sys.stdin.buffer.read(), type=_Job)
     try:
         workspace = Workspace(Home(Path(job.home)), Settings.model_validate(job.settings))
-        Backfill(workspace, job.request, lambda *_: print(end=".", flush=True)).run()
+        Backfill(workspace, job.request, lambda done, total: print(end=".", flush=True)).run()
     except (Exception, KeyboardInterrupt) as error:
         print(end=describe(error))
         return 1

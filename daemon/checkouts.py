@@ -50,7 +50,8 @@ def git_identity(root: str) -> str | None:
         output = subprocess.run(command, capture_output=True, timeout=5, stdin=subprocess.DEVNULL).stdout
     except (OSError, subprocess.TimeoutExpired):
         return None
-    values = dict(entry.partition("\n")[::2] for entry in output.decode(errors="replace").split("\0"))
+    entries = (entry.partition("\n") for entry in output.decode(errors="replace").split("\0"))
+    values = {key: value for key, _, value in entries}
     return values.get("user.email") or values.get("user.name")
 
 

@@ -2,13 +2,13 @@
 
 import sqlite3
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ..memory.extraction import Turn, extract
 from ..memory.lock import locked
-from ..memory.model import Capture, Event, Source
+from ..memory.model import Capture, Event, Source, Standing
 from .workspace import Workspace
 
 CONTEXT_TURNS = 4
@@ -25,6 +25,7 @@ _TURNS_BEFORE = """
 
 HoldBack = Mapping[tuple[str, str], int | None]
 """For a harness and session, how many of its last messages a commit leaves pending. None leaves them all."""
+NOTHING: HoldBack = {}
 
 
 class Span(NamedTuple):
@@ -37,19 +38,19 @@ class Span(NamedTuple):
     through: int
 
 
-def commit(workspace: Workspace, hold_back: HoldBack = {}, wait: float = -1) -> None:
-    """Commit all that is owed, but for what is held back."""
+def commit(workspace: Workspace, hold_back: HoldBack = NOTHING, wait: float = -1) -> Counter[Standing]:
+    """Commit all that is owed, but for what is held back. Returns how many memories reached each standing."""
     if not owed(workspace, hold_back) and not workspace.indexer.is_behind():
-        return
+        return Counter()
     with locked(workspace.home.pipeline_lock, wait):
         try:
-            _extract(workspace, owed(workspace, hold_back))
+            return _extract(workspace, owed(workspace, hold_back))
         finally:
             # History stays searchable while the Markdown waits for a person.
             workspace.indexer.catch_up()
 
 
-def owed(workspace: Workspace, hold_back: HoldBack = {}) -> list[Span]:
+def owed(workspace: Workspace, hold_back: HoldBack = NOTHING) -> list[Span]:
     if "local" not in workspace.settings.ingest.targets:
         return []
     pending = "SELECT id, harness, name, committed_seq, last_seq FROM sessions WHERE last_seq > committed_seq"
@@ -85,14 +86,16 @@ def captures_in(db: sqlite3.Connection, span: Span, excluded: set[int]) -> Itera
         if role == "user" and place not in excluded:
             for found in extract(text, tuple(before)):
                 # A time in the future would beat everything said until then.
-                event = Event(min(said, time.time()), found.strength, span.harness, Source(span.harness, span.name, id, key))
+                event = Event(
+                    min(said, time.time()), found.strength, span.harness, Source(span.harness, span.name, id, key)
+                )
                 scope = None if found.is_global else project
                 yield Capture(found.text, found.kind, scope, event, found.score, found.from_assistant)
         before.append(Turn(role, text))
 
 
-def _extract(workspace: Workspace, spans: list[Span]) -> None:
-    excluded = workspace.excluded_places()
+def _extract(workspace: Workspace, spans: list[Span]) -> Counter[Standing]:
+    excluded, gained = workspace.excluded_places(), Counter[Standing]()
     captures: list[Capture] = []
     done: list[tuple[int, int]] = []
     for span in spans:
@@ -101,7 +104,8 @@ def _extract(workspace: Workspace, spans: list[Span]) -> None:
         done.append((span.through, span.session))
         if len(captures) >= CAPTURES_PER_WRITE or span is spans[-1]:
             # Store first, position second. Dying between them repeats captures, which change nothing.
-            workspace.store.capture(captures)
+            gained.update(memory.standing for memory in workspace.store.capture(captures))
             with workspace.journal.writing() as db:
                 db.executemany("UPDATE sessions SET committed_seq = ? WHERE id = ?", done)
             captures, done = [], []
+    return gained

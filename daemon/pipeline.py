@@ -32,7 +32,9 @@ OWED_CHECK_SECONDS = 60
 
 class Pipeline:
     def __init__(self, workspace: Workspace, modes: Mapping[str, Mode], *, paused: bool) -> None:
-        self.pollers = {name: make_poller(workspace, name, "watch" if mode == "watch" else "all") for name, mode in modes.items()}
+        self.pollers = {
+            name: make_poller(workspace, name, "watch" if mode == "watch" else "all") for name, mode in modes.items()
+        }
         self.tasks = {name: Task(name, partial(self._poll_round, name)) for name in modes}
         self.tasks["commit"] = Task("commit", self._commit_round)
         self.paused = paused

@@ -104,7 +104,9 @@ class Daemon:
 
     async def _handle(self, call: Call) -> object:
         if call.name.startswith("daemon."):
-            controls = {control.__name__: control for control in (self.pause, self.resume, self.flush, self.reload, self.stop)}
+            controls = {
+                control.__name__: control for control in (self.pause, self.resume, self.flush, self.reload, self.stop)
+            }
             if control := controls.get(call.name.removeprefix("daemon.")):
                 return await control()
         return await anyio.to_thread.run_sync(self._service.call, call.name, call.args, call.kwargs)
@@ -132,7 +134,9 @@ class Daemon:
         if time.monotonic() - self._tidied_at >= TIDY_SECONDS:
             self._tidied_at = time.monotonic()
             await anyio.to_thread.run_sync(self._service.tidy)
-        polls = (self._service.workspace.settings.harness(name).poll_interval_seconds for name in self._pipeline.pollers)
+        polls = (
+            self._service.workspace.settings.harness(name).poll_interval_seconds for name in self._pipeline.pollers
+        )
         return min(TEND_SECONDS, systemd.watchdog_seconds() / 3, *polls)
 
     def _new_pipeline(self) -> Pipeline:

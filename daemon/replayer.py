@@ -83,7 +83,8 @@ class Replayer:
         """A delivery that fails is its poller's to report and to read again."""
         async for parcel in queue:
             try:
-                self._on_stored(parcel.delivery, await self._store(parcel.delivery))
+                with anyio.CancelScope(shield=True):
+                    self._on_stored(parcel.delivery, await self._store(parcel.delivery))
             except Exception as error:
                 parcel.sign(error)
             else:
@@ -92,7 +93,7 @@ class Replayer:
     async def _store(self, delivery: Delivery) -> Receipt:
         prepared, excluded = await anyio.to_thread.run_sync(self._prepare, delivery)
         journal = self._workspace.journal
-        with anyio.CancelScope(shield=True), journal.guarded():
+        with journal.guarded():
             async with aiosqlite.Connection(journal.connect, iter_chunk_size=64) as db:
                 await db.execute("BEGIN IMMEDIATE")
                 # Inside the transaction, or a purge could slip between this check and the write.
@@ -116,7 +117,17 @@ class Replayer:
             peer = peer_id(harness, message, self._local_user(place))
             owner = message.owner or message.sender_id in owner_ids
             speaker = owner, peer, message.sender, message.model
-            row = Row(key, message.position, place.id, message.id, message.role, message.time, *speaker, estimate_tokens(text), text)
+            row = Row(
+                key,
+                message.position,
+                place.id,
+                message.id,
+                message.role,
+                message.time,
+                *speaker,
+                estimate_tokens(text),
+                text,
+            )
             prepared.append(Prepared(message.session.encode(errors="replace").decode(), place.project, row))
         return prepared, excluded
 
@@ -126,11 +137,15 @@ class Replayer:
     def _without_purged(self, harness: str, prepared: list[Prepared]) -> list[Prepared]:
         tombstones = self._workspace.store.tombstones
         tombstones.refresh()
-        return [
-            Prepared(session, project, row)
-            for session, project, row in prepared
-            if not tombstones.cover(row.time, message=row.key, session=session, project=project, via=harness)
-        ] if tombstones else prepared
+        return (
+            [
+                Prepared(session, project, row)
+                for session, project, row in prepared
+                if not tombstones.cover(row.time, message=row.key, session=session, project=project, via=harness)
+            ]
+            if tombstones
+            else prepared
+        )
 
 
 async def _add_messages(db: aiosqlite.Connection, harness: str, prepared: list[Prepared]) -> int:
@@ -138,7 +153,7 @@ async def _add_messages(db: aiosqlite.Connection, harness: str, prepared: list[P
         return 0
     names = list(dict.fromkeys(each.session for each in prepared))
     await _insert(db, "OR IGNORE INTO sessions (harness, name)", [(harness, name) for name in names])
-    ids = {name: id for name, id in await db.execute_fetchall(_SESSION_IDS, (harness, _json(names)))}
+    ids = {row[0]: row[1] for row in await db.execute_fetchall(_SESSION_IDS, (harness, _json(names)))}
     [(last_seq,)] = await db.execute_fetchall("SELECT coalesce(max(seq), 0) FROM messages")
     rows = [(ids[each.session], *each.row) for each in prepared]
     added = await _insert(db, f"OR IGNORE INTO messages (session, {', '.join(Row._fields)})", rows)

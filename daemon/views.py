@@ -156,3 +156,35 @@ class Status(TypedDict):
     problems: list[str]
     harnesses: dict[str, HarnessStatus]
     targets: dict[str, TargetStatus]
+
+
+class SourceListing(TypedDict):
+    name: str
+    label: str
+    enabled: bool
+    why_off: str | None
+    mode: str
+    experimental: bool
+    paths: list[str]
+    found: list[str]
+    """The paths that exist."""
+
+
+class HarnessReport(TypedDict):
+    sources: int
+    sessions: int
+    messages: int
+    tokens: int
+    skipped: int
+    withheld: int
+    """Messages of excluded folders or purged sources."""
+    errors: list[str]
+
+
+class BackfillReport(TypedDict):
+    """What a backfill added, or would add."""
+
+    dry_run: bool
+    harnesses: dict[str, HarnessReport]
+    memories: int
+    candidates: int

@@ -44,7 +44,9 @@ class Workspace:
             if memory.project in projects:
                 return False
             with self.journal.reading() as db:
-                origins = [db.execute("SELECT place FROM messages WHERE key = ?", (s.key,)).fetchone() for s in memory.sources]
+                origins = [
+                    db.execute("SELECT place FROM messages WHERE key = ?", (s.key,)).fetchone() for s in memory.sources
+                ]
             return not origins or not all(origin and origin[0] in excluded for origin in origins)
 
         return is_visible

@@ -34,7 +34,7 @@ class Keeper:
         self._project_named = project_named
         self._mutex = threading.RLock()
         self._ledger = Ledger()
-        self._index = self._archive = Document("")
+        self._index, self._archive = Document(INDEX_TITLE), Document(ARCHIVE_TITLE)
         self._index_text = self._archive_text = ""
         self._meta_stamp: Stamp | None = None
         self._in_step_with: tuple[Stamp | None, ...] | None = (None, None, None)
@@ -164,7 +164,7 @@ class Keeper:
         self._in_step_with = self._stamps()
         self._meta_stamp = self._in_step_with[-1]
         # A save by an editor just before the stamps were taken would hide behind them.
-        if self.folder.index.read_bytes() != index.encode():
+        if self.folder.read_text(self.folder.index) != index:
             self._in_step_with = None
 
 

@@ -113,10 +113,19 @@ class Store:
 
         return self.keeper.change(edit)
 
-    def capture(self, captures: Sequence[Capture]) -> None:
-        """Take in what an extractor found. Giving the same captures again changes nothing."""
-        if captures:
-            self.keeper.change(lambda ledger: self._capture(ledger, captures))
+    def capture(self, captures: Sequence[Capture]) -> list[Memory]:
+        """Take in what an extractor found, and return the memories that are new or have a new standing.
+
+        Giving the same captures again changes nothing.
+        """
+
+        def capture(ledger: Ledger) -> list[Memory]:
+            self._capture(ledger, captures)
+            memories = ledger.memories
+            changed = ((memories[id], before) for id, before in ledger.changed.items() if id in memories)
+            return [now for now, before in changed if not before or before.standing != now.standing]
+
+        return self.keeper.change(capture) if captures else []
 
     def recapture(self, captures: Sequence[Capture], message_keys: Collection[str]) -> list[Memory]:
         """Make `captures` all that was extracted from these messages. Returns the memories that this removes.

@@ -45,7 +45,9 @@ class Maintenance:
         if apply:
             self._erase(origin, name)
         damaged = workspace.journal.set_aside_copies() + workspace.store.folder.set_aside()
-        return PurgeResult(messages=len(keys), memories=memories, applied=apply, untouched_files=list(map(str, damaged)))
+        return PurgeResult(
+            messages=len(keys), memories=memories, applied=apply, untouched_files=list(map(str, damaged))
+        )
 
     def reprocess(self) -> ReprocessResult:
         workspace = self._workspace
@@ -74,7 +76,8 @@ class Maintenance:
                 keys = db.execute(f"SELECT key FROM messages WHERE {_FROM_ORIGIN[origin]}", (name,))
                 # A message's own tombstone stops its copies in forks, whatever time they claim.
                 subjects: dict[tuple[Subject, str], float] = {("message", key): inf for (key,) in keys}
-                workspace.store.purge(subjects | {(origin, name): time.time() + 0.01})
+                subjects[origin, name] = time.time() + 0.01
+                workspace.store.purge(subjects)
                 db.execute(f"DELETE FROM messages WHERE {_FROM_ORIGIN[origin]}", (name,))
                 db.execute(_RECOUNT)
                 db.execute("DELETE FROM sessions WHERE messages = 0")

@@ -65,7 +65,9 @@ class Memories:
     ) -> WriteResult:
         scope = self._scope_to_write(project)
         kind = kind or guess_kind(text)
-        return self._result(self._store.write(text, via=via, kind=kind, project=scope, by_agent=by_agent, details=details))
+        return self._result(
+            self._store.write(text, via=via, kind=kind, project=scope, by_agent=by_agent, details=details)
+        )
 
     def edit(self, id: str, text: str, via: str, kind: str | None = None) -> MemoryView:
         return self._view(self._store.edit(self._get(id).id, text, via=via, kind=kind))
@@ -91,7 +93,9 @@ class Memories:
         pairs = [pair for pair in self._store.conflicts() if all(memory.id in memories for memory in pair)][:limit]
         views = self._views(memory for pair in pairs for memory in pair)
         recent, disputed = time.time() - REVIEW_DAYS * DAY, {view["id"] for view in views}
-        candidates = [m for m in memories.values() if m.standing == "candidate" and m.said >= recent and m.id not in disputed]
+        candidates = [
+            m for m in memories.values() if m.standing == "candidate" and m.said >= recent and m.id not in disputed
+        ]
         candidates.sort(key=lambda memory: (-memory.score, memory.id))
         conflicts = [Conflict(older=older, newer=newer) for older, newer in zip(views[::2], views[1::2], strict=True)]
         return Review(conflicts=conflicts, candidates=self._views(candidates[:limit]))

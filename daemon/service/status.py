@@ -76,12 +76,15 @@ class Health:
     def _problems(self, live: Live | None) -> list[str]:
         settings, store = self._workspace.settings, self._workspace.store
         problems = [store.keeper.problem] if store.keeper.problem else []
-        problems += (error for task, error in (live.errors if live else {}).items() if task not in ADAPTERS)
+        if live:
+            problems += (error for task, error in live.errors.items() if task not in ADAPTERS)
         for name, harness in settings.ingest.harnesses.items():
             if harness.enabled and harness.mode != "off" and (reason := settings.why_off(name)):
                 problems.append(f"{name} is not read: {reason}")
         damaged = self._workspace.journal.set_aside_copies() + store.folder.set_aside()
-        problems += (f"a damaged file was set aside as {path}; delete it once you no longer need it" for path in damaged)
+        problems += (
+            f"a damaged file was set aside as {path}; delete it once you no longer need it" for path in damaged
+        )
         return list(dict.fromkeys(problems))
 
     def _harness(self, db: sqlite3.Connection, name: str, live: Live | None) -> HarnessStatus:

@@ -1,0 +1,63 @@
+"""Which harnesses are on this machine, and turning them on in config.toml. It opens none of their files."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import tomlkit
+
+from ..adapters import ADAPTERS
+from ..memory.errors import BadInput
+from ..memory.files import write_atomic
+from .home import Home
+from .settings import Settings
+from .views import SourceListing
+
+_NEW_CONFIG = """# lored's settings. A running daemon picks up changes by itself.
+
+[ingest]
+enabled = true
+# Folders whose conversations are never stored, served or sent:
+# exclude = ["~/clients/**"]
+"""
+
+
+def list_sources(settings: Settings) -> list[SourceListing]:
+    listings: list[SourceListing] = []
+    for name, adapter in ADAPTERS.items():
+        paths = list(map(str, settings.adapter(name).roots))
+        listings.append(
+            SourceListing(
+                name=name,
+                label=adapter.label,
+                enabled=not settings.why_off(name),
+                why_off=settings.why_off(name),
+                mode=settings.harness(name).mode,
+                experimental=adapter.experimental,
+                paths=paths,
+                found=list(filter(os.path.exists, paths)),
+            )
+        )
+    return listings
+
+
+def enable(home: Home, harnesses: Iterable[str]) -> None:
+    """Turn on both switches for each harness. The rest of the file stays as it is."""
+    text = home.config.read_bytes().decode("utf-8-sig") if home.config.exists() else ""
+    if text.lstrip().startswith("{"):
+        raise BadInput(f"{home.config} is an ov.conf, which `init` does not edit; enable harnesses under its `ingest`")
+    config: Any = tomlkit.parse(text if text.strip() else _NEW_CONFIG)
+    config.setdefault("ingest", {})["enabled"] = True
+    for name in harnesses:
+        harness = _table(_table(config["ingest"], "harnesses"), name)
+        harness["enabled"] = True
+        if harness.get("mode", "off") == "off":
+            harness["mode"] = "both"
+        if ADAPTERS[name].experimental:
+            harness["experimental"] = True
+    write_atomic(home.config, config.as_string().encode())
+
+
+def _table(parent: Any, name: str) -> Any:
+    parent.setdefault(name, {})
+    return parent[name]
