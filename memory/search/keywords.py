@@ -1,11 +1,19 @@
 """The words of a query or prompt, each with how much a match on it would say."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from .lexicon import known_phrases, related_words, word_weights
-from .words import ANALYZER, CHINESE_RUN, character_pairs, character_triples, identifier_parts, normalize
+from .words import (
+    ANALYZER,
+    CHINESE_RUN,
+    SNAKE_CASE,
+    character_pairs,
+    character_triples,
+    identifier_parts,
+    normalize,
+    snake_case_names,
+)
 
 # The request in a long prompt stands before or after what was pasted into it.
 _HEAD, _TAIL = 2000, 1000
@@ -17,7 +25,6 @@ _UNKNOWN_PAIR = 0.8
 _FRAGMENT = 0.1
 _SEARCH_POWER = 0.3  # BM25 already discounts common words, so a search flattens the weights
 _LONGEST_CHINESE_WORD = 5
-_SNAKE_CASE = re.compile(r"\b[a-z0-9]*+_\w++", re.ASCII | re.IGNORECASE)
 
 
 class Keywords:
@@ -44,7 +51,8 @@ class Keywords:
         return [pair for pair in dict.fromkeys(pairwise(meaningful)) if pair[0] != pair[1]]
 
     def phrases(self) -> dict[str, float]:
-        return dict.fromkeys(sorted(known_phrases(self.sequence)), 1.0)
+        """What means more than its words: "pull request", `max_retries`."""
+        return dict.fromkeys([*sorted(known_phrases(self.sequence)), *snake_case_names(self.text)], 1.0)
 
     def search_weights(self) -> dict[str, float]:
         """Weights for a search, where a weak match is better than none."""
@@ -63,8 +71,8 @@ class Keywords:
 def _snake_case_parts(text: str) -> set[str]:
     if "_" not in text:
         return set()
-    in_names = ANALYZER.analyze(" ".join(_SNAKE_CASE.findall(text)))
-    return set(in_names).difference(ANALYZER.analyze(_SNAKE_CASE.sub(" ", text)))
+    in_names = ANALYZER.analyze(" ".join(SNAKE_CASE.findall(text)))
+    return set(in_names).difference(ANALYZER.analyze(SNAKE_CASE.sub(" ", text)))
 
 
 def _spaced_words(text: str) -> list[tuple[str, float]]:

@@ -53,7 +53,8 @@ def _calendar_days(fields: dict[str, str | None], today: date) -> tuple[date, in
     """The first day and the number of days. Without a year, the last time that the date came round."""
     year, month_name, day = fields.get("year"), fields.get("month"), fields.get("day")
     if not month_name:
-        return date(int(year or today.year), 1, 1), 365
+        first = date(int(year or today.year), 1, 1)
+        return first, 365 + calendar.isleap(first.year)
     month = int(month_name) if month_name.isdigit() else _MONTHS.index(month_name[:3]) + 1
     still_to_come = (month, int(day or 1)) > (today.month, today.day)
     try:

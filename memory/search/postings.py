@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from .lexicon import known_phrases
-from .words import ANALYZER, CHINESE_RUN, character_pairs, spell_out
+from .words import ANALYZER, CHINESE_RUN, character_pairs, snake_case_names, spell_out
 
 
 class Postings:
@@ -31,7 +31,7 @@ class Postings:
             del self.sizes[id]
 
     def holders(self, word: str) -> Collection[str]:
-        """The ids of the notes that hold a stem, a pair of stems from the lexicon, or a Chinese word."""
+        """The ids of the notes that hold a stem, a phrase of the lexicon, a snake_case name or a Chinese word."""
         if len(word) > 2 and not word.isascii() and CHINESE_RUN.match(word):
             first, *others = (self._holders.get(pair, ()) for pair in character_pairs(word))
             return set(first).intersection(*others)
@@ -41,4 +41,4 @@ class Postings:
 def _terms(text: str) -> set[str]:
     # Without triples, which would take three times the memory and say no more than their pairs.
     stems = ANALYZER.analyze(spell_out(text, triples=False))
-    return {*stems, *known_phrases(stems)}
+    return {*stems, *known_phrases(stems), *snake_case_names(text)}

@@ -11,18 +11,25 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
+from .intent import is_aside
 from .keywords import IDENTIFIER_PART, Keywords
 from .lexicon import related_words, word_weights
 from .note import Note
 
 _POWER = 1.5  # weak words are many, and must not add up to a strong one
+_HALVED_AT_NOTES = 12
+_SUBJECT_WORDS = 3
+_SUBJECT_BONUS = 0.1
+_RULE_BONUS = 0.25  # a preference opens with the activity that it governs
+_WEAK_WEIGHT = 0.3
+
 _NEEDED = 0.4
 _NEEDED_FOR_LENGTH = 0.14  # a longer prompt shares more words by chance
-_RUNNER_UP_FACTOR = 1.4
+_ASIDE_FACTOR = 2.5
+_RUNNER_UP_FACTOR = 1.8
 _CANDIDATE_FACTOR = 2.2
-_SHARE_OF_BEST = 0.4
-_PAIR_BONUS = 0.4
-_HALVED_AT_NOTES = 12
+_SHARE_OF_BEST = 0.8
+
 _FINALISTS = 8
 _MOST_COUNTED = 400
 
@@ -42,34 +49,44 @@ def real_matches(prompt: Keywords, holders: Holders, notes: Mapping[str, Note]) 
     """Ids and evidence of the notes worth injecting, best first."""
     clues = _clues(prompt, holders)
     needed = _NEEDED + _NEEDED_FOR_LENGTH * math.sqrt(sum(prompt.weights.values()))
-    pairs = set(prompt.pairs())
-    weighed = [(id, _evidence(notes[id], clues, pairs)) for id in _finalists(clues, needed - _PAIR_BONUS)]
+    needed *= _ASIDE_FACTOR if is_aside(prompt.text) else 1
+    shared = {id: _shared_words(notes[id], clues) for id in _finalists(clues, needed - _RULE_BONUS)}
+    weighed = [(id, sum(words.values())) for id, words in shared.items()]
 
     matches: list[tuple[str, float]] = []
-    bar = needed
+    best, answered = 0.0, set[str]()
     for id, evidence in sorted(weighed, key=itemgetter(1, 0), reverse=True):
+        # A runner-up must be nearly as good as the best, or bear on another part of the prompt.
+        if evidence < best * _SHARE_OF_BEST:
+            counted = sum(worth for word, worth in shared[id].items() if word not in answered)
+        else:
+            counted = evidence
         if notes[id].candidate:
             # Unconfirmed, so it needs more, and it never raises the bar for a memory.
-            if evidence >= max(bar, needed * _CANDIDATE_FACTOR):
+            if counted >= needed * _CANDIDATE_FACTOR:
                 matches.append((id, evidence))
-        elif evidence >= bar:
+        elif counted >= needed * (_RUNNER_UP_FACTOR if best else 1):
             matches.append((id, evidence))
-            bar = max(bar, needed * _RUNNER_UP_FACTOR, evidence * _SHARE_OF_BEST)
+            best = max(best, evidence)
+            answered.update(shared[id])
     return matches
 
 
 def _clues(prompt: Keywords, holders: Holders) -> list[_Clue]:
+    """The strongest first."""
     clues: list[_Clue] = []
     for word, weight in (prompt.weights | prompt.phrases()).items():
         shares = {word: 1.0} | related_words().get(word, {})
         found = {form: ids for form in shares if (ids := holders(form))}
+        if not found:
+            continue
         # A word that many of these notes share, such as the project's name, singles out none of them.
         rarity = _HALVED_AT_NOTES / (_HALVED_AT_NOTES - 1 + sum(map(len, found.values())))
         clues += [
             _Clue(word, form, rarity * (shares[form] * min(weight, word_weights().get(form, 1))) ** _POWER, ids)
             for form, ids in found.items()
         ]
-    return clues
+    return sorted(clues, key=lambda clue: -clue.worth)
 
 
 def _finalists(clues: list[_Clue], least: float) -> list[str]:
@@ -82,17 +99,25 @@ def _finalists(clues: list[_Clue], least: float) -> list[str]:
     return [id for _, id in heapq.nlargest(_FINALISTS, [(total, id) for id, total in totals.items() if total >= least])]
 
 
-def _evidence(note: Note, clues: list[_Clue], pairs: set[tuple[str, str]]) -> float:
-    """Each word of the prompt counts once, by its best form; two of them side by side in both texts count extra."""
-    parts, own_pairs = _parts_and_pairs(note.text)
-    words: defaultdict[str, float] = defaultdict(float)
-    for clue in clues:
-        if note.id in clue.holders:
-            words[clue.word] = max(words[clue.word], clue.worth * (IDENTIFIER_PART if clue.form in parts else 1))
-    return sum(words.values()) + (0 if pairs.isdisjoint(own_pairs) else _PAIR_BONUS)
+def _shared_words(note: Note, clues: list[_Clue]) -> dict[str, float]:
+    """The evidence from each word of the prompt. No word of either text counts twice."""
+    parts, subject = _parts_and_subject(note.text)
+    bonus = _RULE_BONUS if note.kind == "preference" else _SUBJECT_BONUS
+    words: dict[str, float] = {}
+    forms: set[str] = set()
+    for word, form, worth, holders in clues:
+        if note.id in holders and word not in words and form not in forms:
+            forms.add(form)
+            words[word] = worth * (IDENTIFIER_PART if form in parts else 1)
+            if form in subject:
+                words[word] += min(bonus, worth)
+                bonus = 0
+    return words
 
 
 @lru_cache(maxsize=256)
-def _parts_and_pairs(text: str) -> tuple[set[str], list[tuple[str, str]]]:
+def _parts_and_subject(text: str) -> tuple[set[str], set[str]]:
+    """A note's words that stand only inside identifiers, and those that it opens with."""
     keywords = Keywords(text)
-    return keywords.parts, keywords.pairs()
+    telling = [word for word in keywords.sequence if keywords.weights.get(word, 0) > _WEAK_WEIGHT]
+    return keywords.parts, set(telling[:_SUBJECT_WORDS]) - keywords.parts

@@ -24,6 +24,7 @@ ANALYZER = (
 
 _FROM_FIRST_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9]*")
 _PART = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?[0-9]*|[A-Z]?[a-z0-9]+")
+SNAKE_CASE = re.compile(r"\b[a-z0-9]*+_\w++", re.ASCII | re.IGNORECASE)
 _ALPHANUMERIC = string.ascii_letters + string.digits
 
 
@@ -49,6 +50,10 @@ def identifier_parts(text: str) -> list[str]:
             head = before[len(before.rstrip(_ALPHANUMERIC)) :]
             parts += _PART.findall(head + tail[0])
     return parts
+
+
+def snake_case_names(text: str) -> list[str]:
+    return SNAKE_CASE.findall(text.lower()) if "_" in text else []
 
 
 def character_pairs(run: str) -> list[str]:
