@@ -40,7 +40,7 @@ COMMANDS = {
     "connect": "integration.connect",
     "disconnect": "integration.disconnect",
     "service": "integration.service_app",
-    "mcp": "servers.mcp",
+    "mcp": "mcp.mcp",
 }
 
 

@@ -1,4 +1,4 @@
-"""The commands that serve other programs."""
+"""`mcp`: the server that agents start."""
 
 
 def mcp() -> None:
