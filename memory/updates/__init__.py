@@ -1,15 +1,25 @@
-"""Judges whether two statements say the same thing, contradict each other, or can both stand."""
+"""Judges whether two statements say the same thing, contradict each other, or can both stand. See docs/updates.md."""
 
 import unicodedata
 from typing import Literal, NamedTuple
 
+from .clauses import VALUES, Clause, split
+from .compare import agree, clash
+from .lexicon import Word, lexicon
+from .words import read
+
 Relation = Literal["same", "conflict", "doubt"]
+
+# Anything longer is a note with many facts, which no one statement repeats or replaces.
+MAX_WORDS = 120
 
 
 class Claim(NamedTuple):
     """An analysed statement. Two claims can only be related if they share a key."""
 
     keys: tuple[str, ...]
+    wording: str
+    clauses: tuple[Clause, ...]
 
 
 def canonical(text: str) -> str:
@@ -18,8 +28,85 @@ def canonical(text: str) -> str:
 
 
 def analyse(text: str) -> Claim:
-    return Claim((canonical(text),))
+    wording = canonical(text)
+    words = read(unicodedata.normalize("NFKC", text))
+    clauses = tuple(split(words)) if len(words) <= MAX_WORDS else ()
+    keys = {key for clause in clauses if not clause.aside for key in _keys(clause)}
+    return Claim(tuple(sorted(keys)) or (wording,), wording, clauses)
 
 
 def relate(a: Claim, b: Claim) -> Relation | None:
-    return "same" if a == b else None
+    """Symmetric: "conflict" means that whichever was said later replaces the other."""
+    if a.wording == b.wording:
+        return "same"
+    if set(a.keys).isdisjoint(b.keys):
+        return None
+    mine, theirs = _rules(a), _rules(b)
+    clashes = [(one, other, verdict) for one in mine for other in theirs if (verdict := clash(one, other))]
+    # Both may hold a pair that clashes within itself: "tabs for now, spaces later".
+    clashes = [each for each in clashes if not (_is_among(each[0], theirs) or _is_among(each[1], mine))]
+    if not clashes:
+        return "same" if _say_the_same(a, b) else None
+    settled = [clause for one, other, verdict in clashes if verdict == "conflict" for clause in (one, other)]
+    if settled and _loses_nothing(mine, theirs, settled) and _loses_nothing(theirs, mine, settled):
+        return "conflict"
+    return "doubt"
+
+
+def _keys(clause: Clause) -> list[str]:
+    families = lexicon().families
+    keys = [word.meaning for word in clause.words + clause.rejected if word.role not in ("weak", "open")]
+    # Values of a family clash with no word in common, or next to one that is too weak to be a key.
+    return keys + [name for word in clause.chosen for name in word.families if name in families]
+
+
+def _rules(claim: Claim) -> list[Clause]:
+    return [clause for clause in claim.clauses if not clause.aside]
+
+
+def _is_among(clause: Clause, others: list[Clause]) -> bool:
+    return any(agree(clause, other) for other in others)
+
+
+def _loses_nothing(clauses: list[Clause], others: list[Clause], settled: list[Clause]) -> bool:
+    """Would replacing this statement keep every fact that the other does not contradict?"""
+    rest = [clause for clause in clauses if clause not in settled and not _is_among(clause, others)]
+    return all(_is_remark(clause) for clause in rest)
+
+
+def _is_remark(clause: Clause) -> bool:
+    """Words around an announcement, such as "I have graduated", rather than a second rule."""
+    return clause.changed and (clause.negative or not any(word.role in VALUES for word in clause.chosen))
+
+
+def _say_the_same(a: Claim, b: Claim) -> bool:
+    mine, theirs = list(a.clauses), list(b.clauses)
+    if not (mine and theirs) or _swaps(a, b):
+        return False
+    if all(_is_among(one, theirs) for one in mine) and all(_is_among(other, mine) for other in theirs):
+        return True
+    # A sentence may be cut in two, or restate itself: "Be brief. Keep answers short."
+    one, other = _whole(mine), _whole(theirs)
+    return min(len(mine), len(theirs)) == 1 and one is not None and other is not None and agree(one, other)
+
+
+def _whole(clauses: list[Clause]) -> Clause | None:
+    if len({clause.negative for clause in clauses}) > 1:
+        return None
+    return clauses[0]._replace(
+        words=tuple(word for clause in clauses for word in clause.words),
+        chosen=tuple(word for clause in clauses for word in clause.chosen),
+        rejected=tuple(word for clause in clauses for word in clause.rejected),
+    )
+
+
+def _swaps(a: Claim, b: Claim) -> bool:
+    """The same words with two of them exchanged: "billing calls orders", "orders calls billing"."""
+    mine, theirs = ([word for clause in claim.clauses for word in clause.words] for claim in (a, b))
+    if len(mine) != len(theirs):
+        return False
+    moved: list[tuple[int, Word]] = [(at, w) for at, w in enumerate(mine) if w.meaning != theirs[at].meaning]
+    if len(moved) != 2 or {word.meaning for _, word in moved} != {theirs[at].meaning for at, _ in moved}:
+        return False
+    (first, one), (second, other) = moved
+    return (one.role in VALUES) == (other.role in VALUES) and "weak" not in (one.role, other.role) and second > first

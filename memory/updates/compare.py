@@ -1,0 +1,227 @@
+"""How two clauses stand to each other. Every function here is symmetric in its two clauses."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from .clauses import VALUES, Clause
+from .lexicon import Family, Word, lexicon
+
+Clash = Literal["conflict", "doubt"]
+
+_NOTHING: frozenset[str] = frozenset()
+_QUANTITY = Family("topic", _NOTHING, _NOTHING)
+_CLOCK = Family("topic", _NOTHING, frozenset({"every:86400", "every:604800", "morning", "afternoon", "evening"}))
+_NAME = Family("topic", _NOTHING, frozenset({"directory"}))
+_ACTS = frozenset({"keep", "run", "write", "create", "send", "show", "start"})
+_BOUNDS = frozenset({"max", "min", "exceed"})
+_SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
+_WIDER = {"commit_message": "commit", "variable_name": "variable", "default_branch": "branch", "push": "remote"}
+
+
+class Difference:
+    """The words that two clauses share, and those that each has alone."""
+
+    def __init__(self, a: Clause, b: Clause) -> None:
+        self.clauses = a, b
+        self.meanings = mine, theirs = {word.meaning for word in a.words}, {word.meaning for word in b.words}
+        self.shared = {word for word in a.words + b.words if word.meaning in mine and word.meaning in theirs}
+        self.own = _alone(a, theirs), _alone(b, mine)
+        self.changed = a.changed or b.changed
+
+    def subject(self, family: Family = _QUANTITY) -> set[Word]:
+        return {w for w in self.shared if w.role not in ("weak", "open") and w.meaning not in family.implied}
+
+    def applies(self, family: Family) -> bool:
+        """Are both clauses about the attribute that this family's values fill?"""
+        named = sum(not family.attributes.isdisjoint(meanings) for meanings in self.meanings)
+        if family.when == "named":
+            return named == 2
+        return family.when != "topic" or named + self.changed > 1 or bool(self.subject(family))
+
+
+def _alone(clause: Clause, others: set[str]) -> list[Word]:
+    implied = {_WIDER[meaning] for meaning in others & _WIDER.keys()}
+    return [
+        word
+        for word in clause.words
+        if word.meaning not in others and word.meaning not in implied and _WIDER.get(word.meaning) not in others
+    ]
+
+
+def agree(a: Clause, b: Clause) -> bool:
+    """Do they say the same, so that either could go without loss?"""
+    difference = Difference(a, b)
+    if a.negative != b.negative or not difference.shared or _rejects(a, b) or _rejects(b, a):
+        return False
+    if not (_adds_no_rejection(a, b) and _adds_no_rejection(b, a)):
+        return False
+    values = [word for word in difference.shared if word.role in VALUES]
+    if _contrary(difference, _BOUNDS) or (_contrary(difference, _ACTS) and not values):
+        return False
+    extra = {word.meaning for own in difference.own for word in own if word.role != "weak"}
+    if not extra:
+        return bool(difference.subject())
+    families = (_family(name) for word in values for name in word.families)
+    return any(extra <= _unsaid(family) and difference.applies(family) for family in families)
+
+
+def _unsaid(family: Family) -> set[str]:
+    """The implied words that tell nothing more. Staging is implied by no value, but "frontend" can be."""
+    known = lexicon().spellings
+    facts = {word for word in family.implied if word in known and known[word].role in ("value", "scope")}
+    return set(family.attributes) | (family.implied - facts)
+
+
+def _adds_no_rejection(a: Clause, b: Clause) -> bool:
+    """ "pnpm, not npm" says no more than "pnpm"."""
+    families = {name for word in a.chosen for name in word.families if name != "name"}
+    others = {word.meaning for word in b.rejected}
+    return all(w.role == "weak" or w.meaning in others or not families.isdisjoint(w.families) for w in a.rejected)
+
+
+def clash(a: Clause, b: Clause) -> Clash | None:
+    if a.negative and b.negative:
+        return None
+    difference = Difference(a, b)
+    verdicts = set(_opposed(difference) if a.negative != b.negative else _rivals(difference))
+    return "conflict" if "conflict" in verdicts else "doubt" if "doubt" in verdicts else None
+
+
+def _opposed(difference: Difference) -> Iterator[Clash | None]:
+    """One clause forbids what the other asks for."""
+    no = next(clause for clause in difference.clauses if clause.negative)
+    if not difference.subject() or _contrary(difference, _ACTS) or _contrary(difference, _BOUNDS):
+        return
+    if any(word in own for word in no.chosen for own in difference.own):
+        return
+    values = [word for word in no.words if word in difference.shared]
+    for family in [_QUANTITY, *(_family(name) for word in values for name in word.families)]:
+        extra = [
+            [
+                w
+                for w in own
+                if w.role != "weak" and w.meaning not in ("may", "like") and w.meaning not in family.implied
+            ]
+            for own in difference.own
+        ]
+        of_no, of_yes = extra if no is difference.clauses[0] else extra[::-1]
+        if not (of_no or of_yes):
+            yield "conflict"
+        elif not of_no and no.changed and no.chosen:
+            # "We dropped Redis" ends every use of it.
+            yield "conflict" if len(of_yes) < 3 and not any(word.role in VALUES for word in of_yes) else "doubt"
+        elif not (of_no and of_yes) and len(of_no + of_yes) < len(difference.subject()):
+            yield "doubt"
+
+
+def _rivals(difference: Difference) -> Iterator[Clash | None]:
+    """The clauses give one subject different values."""
+    a, b = difference.clauses
+    mine, theirs = ([w for w in own if w in c.chosen] for c, own in zip((a, b), difference.own, strict=True))
+    if named := _rejects(a, b) | _rejects(b, a):
+        # One names the other's choice as wrong, so the two need not be known as rivals.
+        values = named | {word.meaning for word in mine + theirs if word.role != "number" or named & _numbers(a, b)}
+        families = {name for word in a.words + b.words if word.meaning in values for name in word.families}
+        for family in [_QUANTITY, *map(_family, families)]:
+            yield _verdict(difference, values, family, named=True)
+    if not (mine and theirs) or any(word.role == "open" for word in a.words + b.words):
+        return
+    common = {name for word in mine for name in word.families} & {name for word in theirs for name in word.families}
+    for name in common - {"name", "path"}:
+        family = _family(name)
+        if difference.applies(family) and not _contrary(difference, _BOUNDS):
+            names = _SCHEDULE & common if name in _SCHEDULE else {name}
+            values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
+            yield _verdict(difference, values, family, counted=name not in lexicon().families)
+    if any(word.role == "name" for word in mine + theirs):
+        yield _unlisted_rivals(difference, mine, theirs)
+
+
+def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word]) -> Clash | None:
+    """Names that we do not know clash only where the wording leaves room for one."""
+    a, b = difference.clauses
+    values = [word for word in mine + theirs if word.role != "number"]
+    paths = {"path" in word.families for word in values}
+    subject = difference.subject()
+    if not (set(values) & set(mine) and set(values) & set(theirs)):
+        return None
+    if (
+        any(word.role == "name" and word.families != ("path",) for word in subject)
+        and "owner" in difference.meanings[0]
+    ):
+        return None
+    family = _NAME
+    single = any(word.role == "single" for word in subject)
+    if listed := [_family(name) for word in values if word.role == "value" for name in word.families]:
+        attributes = {word.meaning for word in difference.shared}
+        if fitting := [each for each in listed if not each.attributes.isdisjoint(attributes)]:
+            family, single = Family("topic", _NOTHING, _NOTHING.union(*(each.implied for each in fitting))), True
+        elif any("place" in word.families for word in values):
+            family, single = _family("place"), difference.changed or "keep" in attributes
+        elif not (single or difference.changed):
+            return None
+    elif paths == {True}:
+        single |= bool(subject) and any("keep" in meanings for meanings in difference.meanings)
+    if not (single or subject):
+        return None
+    verdict = _verdict(difference, {word.meaning for word in values}, family)
+    certain = single or (len(paths) == 1 and (difference.changed or (a.purpose and b.purpose)))
+    return verdict if certain else verdict and "doubt"
+
+
+def _verdict(
+    difference: Difference, values: set[str], family: Family, *, named: bool = False, counted: bool = False
+) -> Clash | None:
+    """Given that `values` clash, are the clauses about the same thing?"""
+    extra = [
+        [word for word in own if word.meaning not in values and word.meaning not in family.implied]
+        for own in difference.own
+    ]
+    for clause, words in zip(difference.clauses, extra, strict=True):
+        words[:] = [word for word in words if not _measures(word, clause, values)]
+    firm = [[word for word in words if word.role not in ("weak", "action")] for words in extra]
+    if all(firm):
+        return None
+    verbs = [{w.meaning for w in words if w.role == "action" or w.meaning in _ACTS} for words in extra]
+    if all(verbs) and not named and (counted or not (verbs[0] | verbs[1]) <= _ACTS):
+        return "doubt" if difference.changed else None
+    if not any(firm):
+        return "conflict"
+    side = 0 if firm[0] else 1
+    narrower, wider = difference.clauses[side], difference.clauses[1 - side]
+    if any(word.role in VALUES or word.role == "scope" for word in firm[side]):
+        return "doubt" if difference.changed or named else None
+    # Whoever announces a change tends to leave out part of the subject.
+    subject = difference.subject(family)
+    if wider.changed and not narrower.changed and len(firm[side]) <= len(subject) + 2 * named:
+        return "conflict"
+    return "doubt" if subject or named else None
+
+
+def _measures(word: Word, clause: Clause, values: set[str]) -> bool:
+    """Is this the number in "Postgres 16" or "4 spaces", which goes with its value?"""
+    at = clause.words.index(word)
+    neighbours = clause.words[max(0, at - 1) : at + 2]
+    return word.families == ("count",) and any(w.role != "number" and w.meaning in values for w in neighbours)
+
+
+def _rejects(a: Clause, b: Clause) -> set[str]:
+    """What `a` rejects and `b` asks for."""
+    if not a.rejected:
+        return set()
+    asked = {word.meaning for word in b.words if word.role not in VALUES or word in b.chosen}
+    kept = {word.meaning for word in a.words}
+    return {word.meaning for word in a.rejected if word.role != "weak"} & asked - kept
+
+
+def _numbers(a: Clause, b: Clause) -> set[str]:
+    return {word.meaning for word in a.rejected + b.rejected if word.role == "number"}
+
+
+def _contrary(difference: Difference, meanings: frozenset[str]) -> bool:
+    """Has each clause its own one of these?"""
+    return all(any(word.meaning in meanings for word in own) for own in difference.own)
+
+
+def _family(name: str) -> Family:
+    return lexicon().families.get(name, _CLOCK if name == "clock" else _QUANTITY)
