@@ -43,6 +43,16 @@ class MemoryHit(MemoryView):
     highlights: Highlights
 
 
+class MemoryPage(TypedDict):
+    """Each count is of the matches that the other two filters let through."""
+
+    total: int
+    memories: list[MemoryHit]
+    states: dict[str, int]
+    kinds: dict[str, int]
+    projects: dict[str, int]
+
+
 class MessageView(TypedDict):
     harness: str
     session: str

@@ -1,17 +1,33 @@
 """A memory's life: writing, finding, confirming, forgetting."""
 
 import os
+import re
 import time
+from collections import Counter
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
+
+import msgspec
 
 from ...memory.ageing import DAY, State, Usage, usage
+from ...memory.edits import mark
 from ...memory.errors import BadInput, LoredError
 from ...memory.extraction import guess_kind
 from ...memory.model import Memory, Outcome
 from ...memory.recall import Recall
 from ...memory.search.snippets import snippet
-from ..views import AgeingReport, Conflict, MemoryDetail, MemoryHit, MemoryView, Review, SourceView, WriteResult, iso
+from ..views import (
+    AgeingReport,
+    Conflict,
+    MemoryDetail,
+    MemoryHit,
+    MemoryPage,
+    MemoryView,
+    Review,
+    SourceView,
+    WriteResult,
+    iso,
+)
 from ..workspace import Workspace
 from .arguments import EVERY_PROJECT, GLOBAL, Limit
 from .history import select_messages
@@ -40,16 +56,41 @@ class Memories:
         """Memories and candidates, global or of the project, best first."""
         visible = self._workspace.visibility()
         hits = [hit for hit in self._recall.search(query, self._scopes(project), limit) if visible(hit[0])]
-        results: list[MemoryHit] = []
-        for view, (_, score) in zip(self._views(memory for memory, _ in hits), hits, strict=True):
-            excerpt, highlights = snippet(view["text"], query, len(view["text"]))
-            results.append(MemoryHit(**view, score=round(score, 3), snippet=excerpt, highlights=highlights))
-        return results
+        return self._hits(hits, query)
 
-    def show(self, id: str) -> MemoryDetail:
-        """Everything about one memory. This counts as activity."""
+    def browse(
+        self,
+        query: str = "",
+        state: State | Literal["kept"] = "kept",
+        kind: str | None = None,
+        project: str = EVERY_PROJECT,
+        offset: Annotated[int, msgspec.Meta(ge=0)] = 0,
+        limit: Limit = 100,
+    ) -> MemoryPage:
+        """One page of exactly this scope, best match first, then last said first. "kept" is what is in MEMORY.md."""
+        recent, now = self._store.activity.tally(), time.time()
+        states, kinds, projects = Counter[str](), Counter[str](), Counter[str]()
+        chosen: list[tuple[Memory, float]] = []
+        for memory, score in self._matching(query.strip()):
+            its_state, its_project = usage(memory, recent, now).state, memory.project or GLOBAL
+            its_states = (its_state, "kept") if memory.standing == "active" else (its_state,)
+            in_state, in_kind = state in its_states, kind in (None, memory.kind)
+            in_project = project in (EVERY_PROJECT, its_project)
+            for each in its_states:
+                states[each] += in_kind and in_project
+            kinds[memory.kind] += in_state and in_project
+            projects[its_project] += in_state and in_kind
+            if in_state and in_kind and in_project:
+                chosen.append((memory, score))
+        chosen.sort(key=lambda hit: (-hit[1], -hit[0].said, hit[0].id))
+        page = self._hits(chosen[offset : offset + limit], query.strip())
+        return MemoryPage(total=len(chosen), memories=page, states=+states, kinds=+kinds, projects=+projects)
+
+    def show(self, id: str, as_activity: bool = True) -> MemoryDetail:
+        """Everything about one memory. Leafing through them is not activity, or it would wake the dormant ones."""
         memory = self._get(id)
-        self._store.activity.note("read", [memory.id])
+        if as_activity:
+            self._store.activity.note("read", [memory.id])
         keys = [source.key for source in memory.sources[-QUOTES:]]
         quotes = select_messages(self._workspace, f"m.key IN ({','.join('?' * len(keys))}) ORDER BY m.time", keys)
         return MemoryDetail(
@@ -80,6 +121,12 @@ class Memories:
 
     def restore(self, id: str, via: str) -> WriteResult:
         return self._result(self._store.restore(self._get(id).id, via=via))
+
+    def undo_forget(self, id: str, via: str) -> MemoryView:
+        """Put it back as it was: unlike `restore`, this leaves a candidate a candidate."""
+        if self._get(id).reason == "forgotten":
+            self._store.keeper.change(lambda ledger: mark(ledger, ledger.memory(id), "restored", via))
+        return self._view(self._get(id))
 
     def restore_file(self) -> None:
         self._store.keeper.rewrite_index()
@@ -125,6 +172,28 @@ class Memories:
     def _in_scope(self, project: str) -> list[Memory]:
         scopes, visible = self._scopes(project), self._workspace.visibility()
         return [each for each in self._store.memories() if (scopes is None or each.project in scopes) and visible(each)]
+
+    def _matching(self, query: str) -> list[tuple[Memory, float]]:
+        """The index knows neither the archive nor half-typed words, so the query also matches letter for letter."""
+        memories = self._in_scope(EVERY_PROJECT)
+        if not query:
+            return [(memory, 0) for memory in memories]
+        scores = {memory.id: score for memory, score in self._recall.search(query, None, len(memories))}
+        words = query.lower().split()
+        return [
+            (memory, scores.get(memory.id, 0))
+            for memory in memories
+            if memory.id in scores or memory.id == query or all(map(memory.text.lower().__contains__, words))
+        ]
+
+    def _hits(self, hits: list[tuple[Memory, float]], query: str) -> list[MemoryHit]:
+        results: list[MemoryHit] = []
+        for view, (_, score) in zip(self._views(memory for memory, _ in hits), hits, strict=True):
+            text, highlights = snippet(view["text"], query, len(view["text"])) if query else (view["text"], [])
+            if query and not highlights:
+                highlights = [match.span() for match in re.finditer(re.escape(query), text, re.IGNORECASE)]
+            results.append(MemoryHit(**view, score=round(score, 3), snippet=text, highlights=highlights))
+        return results
 
     def _scope_to_write(self, project: str) -> str | None:
         if project == GLOBAL:
