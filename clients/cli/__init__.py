@@ -32,6 +32,7 @@ COMMANDS = {
     "remember": "memories.remember",
     "adopt": "memories.adopt",
     "review": "review.review",
+    "ui": "ui.ui",
     "forget": "forgetting.forget",
     "restore": "forgetting.restore",
     "prune": "forgetting.prune",

@@ -1,0 +1,1 @@
+"""The review page: a small server, and under page/ the files that it serves."""
