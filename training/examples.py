@@ -55,7 +55,7 @@ def own_cases() -> list[Example]:
     examples = []
     for number, line in enumerate(OWN_CASES.read_text(encoding="utf-8").splitlines()):
         if line.startswith(("+", "-")):
-            name, text = f"own {number}", re.sub("[«»]", "", line[2:])
+            name, text = f"own {number}", re.sub("[«»]", "", line[2:]).replace("\\n", "\n")
             parts = re.findall("«(.+?)»", line) or [text]
             golds = [Gold([part]) for part in parts if line[0] == "+"]
             examples.append(Example(name, name, [Turn("user", text)], "yes" if golds else "no", golds))

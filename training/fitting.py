@@ -17,8 +17,8 @@ from lored.memory.extraction.statements import statements
 FEWEST_AUTHORS = 3
 # The size of wording features beside cues. With so few lasting turns, cues generalise better.
 WORDING_GAIN = 4.0
-REGULARISATION = 0.08
-LABEL_WEIGHT = {"yes": 5.0, "maybe": 2.0, "no": 1.0}
+REGULARISATION = 0.1
+LABEL_WEIGHT = {"yes": 5.0, "maybe": 4.0, "no": 1.0}
 WRITTEN_WEIGHT = {"yes": 2.0, "no": 2.0}
 SMALLEST_WEIGHT = 0.02
 
@@ -31,7 +31,7 @@ class Row(NamedTuple):
     weight: float
 
 
-def fit(real: list[Example], written: list[Example]) -> model.Weights:
+def fit(real: list[Example], written: list[Example]) -> dict[str, float]:
     rows = [row for example in real for row in _rows(example, example.group, LABEL_WEIGHT)]
     # One author wrote many cases, but invented their details: each five count as a person.
     for number, example in enumerate(written):
@@ -51,12 +51,13 @@ def fit(real: list[Example], written: list[Example]) -> model.Weights:
 def _rows(example: Example, author: str, weights: dict[str, float]) -> Iterator[Row]:
     for turn in example.turns:
         if turn.role == "user":
-            readings = list(statements(own_prose(turn.text).sentences))
+            readings = statements(own_prose(turn.text).sentences)
             for reading in readings:
                 lasts = _overlaps_gold(reading, example)
                 # The rest of a lasting turn is unlabelled, and often lasts too.
                 weight = weights[example.label] if lasts or example.label == "no" else 0.3
-                yield Row(author, model.signs(reading, len(readings)), model.wording(reading), lasts, weight)
+                signs = model.cue_signs(reading.cues) + model.shape_signs(reading, len(readings))
+                yield Row(author, signs, set(model.wording(reading)), lasts, weight)
 
 
 def _overlaps_gold(reading: Reading, example: Example) -> bool:

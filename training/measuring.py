@@ -6,14 +6,14 @@ from examples import Example
 
 from lored.memory.extraction import Proposal
 from lored.memory.extraction.extractor import extract_with
-from lored.memory.extraction.model import Weights
+from lored.memory.extraction.model import Model
 
 Outcome = tuple[Example, list[Proposal]]
 Figures = dict[str, list[bool]]
 
 
-def run(weights: Weights, examples: list[Example]) -> list[Outcome]:
-    return [(example, _proposals(weights, example)) for example in examples]
+def run(model: Model, examples: list[Example]) -> list[Outcome]:
+    return [(example, _proposals(model, example)) for example in examples]
 
 
 def judge_real(outcomes: list[Outcome]) -> Figures:
@@ -53,9 +53,9 @@ def describe(figures: Figures) -> str:
     return ", ".join(sorted(shares))
 
 
-def _proposals(weights: Weights, example: Example) -> list[Proposal]:
+def _proposals(model: Model, example: Example) -> list[Proposal]:
     turns = example.turns
-    found = (extract_with(weights, turn.text, turns[:n]) for n, turn in enumerate(turns) if turn.role == "user")
+    found = (extract_with(model, turn.text, turns[:n]) for n, turn in enumerate(turns) if turn.role == "user")
     return [proposal for proposals in found for proposal in proposals]
 
 

@@ -7,7 +7,7 @@ from examples import Example, own_cases, real_turns, written_cases
 from fitting import fit
 from measuring import Outcome, describe, judge_real, judge_written, run
 
-from lored.memory.extraction.model import WEIGHTS_FILE
+from lored.memory.extraction.model import WEIGHTS_FILE, Model
 
 FOLDS = 10
 
@@ -16,9 +16,9 @@ def cross_validate(real: list[Example], written: list[Example]) -> tuple[list[Ou
     """Judge every example with weights that saw nothing of its group."""
     real_outcomes, written_outcomes = [], []
     for (real_in, real_out), (written_in, written_out) in zip(_folds(real), _folds(written), strict=True):
-        weights = fit(real_in, written_in + own_cases())
-        real_outcomes += run(weights, real_out)
-        written_outcomes += run(weights, written_out)
+        model = Model(fit(real_in, written_in + own_cases()))
+        real_outcomes += run(model, real_out)
+        written_outcomes += run(model, written_out)
     return real_outcomes, written_outcomes
 
 

@@ -1,9 +1,10 @@
 """An assistant's words that the user confirmed: a diagnosis that proved right, or an option that was chosen."""
 
 import re
+from collections.abc import Sequence
 
-from .cues import Cues, any_of
-from .proposal import MAX_LENGTH, Proposal
+from .cues import any_of
+from .proposal import MAX_LENGTH, Proposal, Turn
 from .prose import own_prose
 from .rules import DOUBT
 from .scanner import Reading, read
@@ -11,35 +12,42 @@ from .statements import join, tidy
 
 _DIAGNOSIS = any_of("cause", "pitfall", "reason")
 _FOR_GOOD = any_of("henceforth", "decided", "memo", "convention", "absolute")
+_UNSURE = DOUBT - {"one_off"}
 _LABEL = r"(?:option |方案)?([a-d1-4一二三四])"
 _CHOSEN = rf"(?i)(?:^|with |use |pick |[选用就按]|(?=option |方案)){_LABEL}(?=$|[,.，。吧!]| (?:it is|please|then|for|from|and))"
 _OPTION = rf"(?im)^[-* ]*+{_LABEL}(?:\*\*)?[.):：、）] ?(.+)"
 _OFFER = r"(?i)(?:(?:do you )?want me to|should (?:i|we)|shall (?:i|we)|would you like me to) (.+)\?|(?:要不要|需要我|要我)(.+?)吗?[？?]"
 _ORDINALS = "a1一", "b2二", "c3三", "d4四"
-_LONGEST_ANSWER = 6000
+_ADVICE = r"(?i)(?:I(?:'d| would)? (?:recommend|suggest) |我?(?:建议|推荐))(.{8,})"
+_NAMED = r"(?i)(?:([\w.+#-]{2,30}) it is|那?就[用选]? ?([a-z][\w.+#-]{1,30}?) ?[吧了])(?:$|[,.!，。 ])"
+_LONGEST_REPLY = 200
+_LONGEST_OPTIONS = 6000
 
 
-def confirmed(reply: list[Reading], answer: str) -> Proposal | None:
-    """What the opening sentences of the user's `reply` confirm in the assistant's `answer`, if anything."""
+def confirmed(reply: list[Reading], before: Sequence[Turn]) -> Proposal | None:
+    """What the opening sentences of the user's `reply` confirm in the assistant's last turn, if anything."""
     opening = reply[0]
-    cues: Cues = frozenset[str]().union(*(reading.cues for reading in reply[:2]))
-    if "denial" in cues or not opening.cues.isdisjoint(DOUBT - {"one_off"}):
+    cues = opening.cues | reply[1].cues if len(reply) > 1 else opening.cues
+    if "denial" in cues or not opening.cues.isdisjoint(_UNSURE):
         return None
-    answer = answer[-_LONGEST_ANSWER:] if "```" not in answer else answer
+    answer = before[-1].text
     if "solved" in cues:
         return _lesson(answer)
-    if "one_off" in opening.cues:
+    if "one_off" in opening.cues or len(opening.text) > _LONGEST_REPLY:
         return None
     is_for_good = not cues.isdisjoint(_FOR_GOOD)
-    if option := _chosen_option(opening.text, answer):
+    if option := _chosen_option(opening.text, answer[-_LONGEST_OPTIONS:]):
         return Proposal(option, "decision", False, *(("stated", 0.8) if is_for_good else ("hinted", 0.3)), True)
-    if is_for_good and "assent" in opening.cues and (offer := _offer(answer)):
-        return Proposal(offer, "preference", False, "hinted", 0.6, True)
+    if choice := _named_choice(opening, before):
+        return choice
+    if is_for_good and "assent" in opening.cues:
+        return _accepted(answer)
     return None
 
 
 def _lesson(answer: str) -> Proposal | None:
-    readings = [read(sentence.text) for sentence in own_prose(answer).sentences]
+    prose = own_prose(answer)
+    readings = [read(sentence.text) for sentence in prose.sentences]
     readings = [reading for reading in readings if reading.cues.isdisjoint(("question", "request"))]
     cause = next((n for n, reading in enumerate(readings) if not reading.cues.isdisjoint(_DIAGNOSIS)), None)
     if cause is None or "slip" in readings[cause].cues:
@@ -51,7 +59,8 @@ def _lesson(answer: str) -> Proposal | None:
         for index in chosen:
             text = join(text, readings[index].text).strip()
         if len(text) <= MAX_LENGTH:
-            is_whole = remedy in chosen and "remedy" in readings[remedy].cues
+            # A long report of work done holds many a "because", and few are what the user confirmed.
+            is_whole = remedy in chosen and "remedy" in readings[remedy].cues and not prose.is_document
             return Proposal(text, "lesson", False, *(("stated", 0.8) if is_whole else ("hinted", 0.5)), True)
     return None
 
@@ -69,7 +78,23 @@ def _chosen_option(reply: str, answer: str) -> str | None:
     return f"{topic.rstrip(':：')} → {text}" if 0 < len(topic) <= 80 else text
 
 
-def _offer(answer: str) -> str | None:
-    sentences = own_prose(answer).sentences
-    offer = re.fullmatch(_OFFER, sentences[-1].text) if sentences else None
-    return offer and (offer[1] or offer[2])
+def _named_choice(reply: Reading, before: Sequence[Turn]) -> Proposal | None:
+    """Pair "TOML it is" with the question that it settles."""
+    if not (named := re.match(_NAMED, tidy(reply.text))):
+        return None
+    choice = named[1] or named[2]
+    for sentence in (sentence.text for turn in before[-2:] for sentence in own_prose(turn.text).sentences):
+        if choice.lower() in sentence.lower() and (" or " in sentence or "还是" in sentence):
+            strength = "stated" if "tool" in read(choice).cues else "hinted"
+            return Proposal(f"{sentence} → {choice}", "decision", False, strength, 0.6, True)
+    return None
+
+
+def _accepted(answer: str) -> Proposal | None:
+    """The advice or the offer that the answer ends with."""
+    for sentence in reversed(own_prose(answer).sentences[-2:]):
+        if advice := re.fullmatch(_ADVICE, sentence.text):
+            return Proposal(advice[1], "decision", False, "stated", 0.7, True)
+        if offer := re.fullmatch(_OFFER, sentence.text):
+            return Proposal(offer[1] or offer[2], "preference", False, "hinted", 0.6, True)
+    return None

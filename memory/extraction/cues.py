@@ -12,6 +12,8 @@ Cue = Literal[
     "absolute",  # always run, never use
     "recurring",  # whenever you
     "general",  # all timestamps
+    "invariant",  # always, ever: anywhere in the sentence
+    "codify",  # add to AGENTS.md
     "here",  # in this repo
     "personal",  # in all my projects
     # What is asked for
@@ -22,6 +24,9 @@ Cue = Literal[
     "wish",  # I want
     "cease",  # stop adding
     "nagging",  # you keep
+    "correction",  # the sentence beside it nags
+    "reserved",  # I will run it myself
+    "unwanted",  # I don't want any, we don't need
     "contrast",  # instead of
     "manner",  # answer in Chinese
     # What is told
@@ -49,6 +54,7 @@ Cue = Literal[
     # What it is about
     "conduct",  # commits, comments, tests: how the work is done
     "tool",  # pnpm, Postgres
+    "team",  # we, our
     "setting",  # production, customers
     "product",  # button, page: what is being built
     "particular",  # this function
@@ -58,6 +64,7 @@ Cue = Literal[
     "hedge",  # maybe
     "musing",  # just thinking aloud; governs the whole turn
     "reported",  # the docs say
+    "persona",  # you are a senior reviewer; governs the whole turn
     "pasting",  # here is the
     "story",  # I tried, it was
     "past",  # we used to
@@ -72,6 +79,7 @@ Cue = Literal[
     "denial",  # did not work
     # For the scanner
     "filler",  # ok, also: the clause opens after it
+    "pause",  # a comma: a clause opens after it
     "idiom",  # never mind: its words are not cues
 ]
 

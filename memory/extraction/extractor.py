@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from ..privacy import refusal
-from . import model
 from .confirmations import confirmed
 from .cues import any_of
+from .model import Model, shipped
 from .proposal import MAX_LENGTH, Kind, Proposal, Strength, Turn
 from .prose import own_prose
 from .rules import Grade, is_about_the_person, kind_of, verdict_on
@@ -18,17 +18,20 @@ MAX_PROPOSALS = 8
 # The least score for each strength, chosen by cross-validation (see `training/`).
 STATED: dict[Grade, float] = {"firm": 0.4, "fair": 0.75}
 LIKELY = 0.6
-HINTED = 0.27
+HINTED = 0.33
 
 _NEVER_KEPT = any_of("question", "musing")
+_TURN_IN_DOUBT = any_of("musing", "persona")
 _ERRAND = any_of("task", "request", "particular", "trouble", "product")
+_POINTERS = frozenset(["it", "its", "that", "thats", "they", "those", "它"])
+_AUXILIARIES = frozenset(["should", "must", "will", "would", "can", "was", "needs", "has", "are"])
 _FEWEST_WORDS = 3
 _MARKER_WORDS = 6
 
 
 def extract(text: str, before: Sequence[Turn]) -> list[Proposal]:
     """Propose what is worth keeping from the owner's redacted turn, given the turns `before` it, oldest first."""
-    return extract_with(model.shipped_weights(), text, before)
+    return extract_with(shipped(), text, before)
 
 
 def guess_kind(text: str) -> Kind:
@@ -36,24 +39,26 @@ def guess_kind(text: str) -> Kind:
     return kind_of(read(text).cues)
 
 
-def extract_with(weights: model.Weights, text: str, before: Sequence[Turn]) -> list[Proposal]:
+def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Proposal]:
     prose = own_prose(text)
-    readings = list(statements(prose.sentences))
+    readings = statements(prose.sentences)
     if not readings:
         return []
-    is_doubtful = prose.is_document or any("musing" in reading.cues for reading in readings)
+    is_doubtful = prose.is_document or not all(_TURN_IN_DOUBT.isdisjoint(r.cues) for r in readings)
     proposals: list[Proposal] = []
     for reading in readings:
         if _sets_the_rest_aside(reading):
             break
         if _can_stand_alone(reading):
-            score = model.score(reading, len(readings), weights)
+            score = model.score(reading, len(readings))
             if strength := _strength(reading, score, is_doubtful):
                 kind, is_global = kind_of(reading.cues), is_about_the_person(reading.cues)
                 proposals.append(Proposal(tidy(reading.text), kind, is_global, strength, round(score, 3)))
-    if before and before[-1].role == "assistant" and (proposal := confirmed(readings, before[-1].text)):
+    if before and before[-1].role == "assistant" and (proposal := confirmed(readings, before)):
         # The confirmation itself ("B, from now on") means nothing without what it confirms.
         proposals = [*(p for p in proposals if p.text != tidy(readings[0].text) or p.kind != proposal.kind), proposal]
+    if not proposals:
+        return []
     allowed = {p.text: p for p in proposals if len(p.text) <= MAX_LENGTH and not refusal(p.text)}
     best = sorted(allowed.values(), key=lambda p: (p.strength != "stated", -p.score))[:MAX_PROPOSALS]
     return [proposal for proposal in allowed.values() if proposal in best]
@@ -84,6 +89,9 @@ def _strength(reading: Reading, score: float, is_doubtful: bool) -> Strength | N
 
 def _dangles(reading: Reading) -> bool:
     """Whether it points at something that it does not name: "never do that again"."""
-    if reading.words[0] in ("it", "its", "that", "thats", "they", "those", "它"):
+    first, second = reading.words[:2]
+    if first in _POINTERS or (first in ("this", "these") and second in _AUXILIARIES):
         return True
-    return "pronoun" in reading.cues and len(reading.words) <= 9 and reading.cues.isdisjoint(("tool", "conduct"))
+    if "assent" in reading.cues and "backward" in reading.cues and len(reading.words) <= _MARKER_WORDS:
+        return True
+    return "pronoun" in reading.cues and len(reading.words) <= 12 and reading.cues.isdisjoint(("tool", "conduct"))

@@ -1,51 +1,70 @@
-"""A logistic regression over a statement's cues, words and word pairs. `training/` makes its weights."""
+"""A logistic regression over a statement's cues, shape and wording. `training/` makes its weights."""
 
 import math
-from functools import cache
-from itertools import repeat
+import re
+from functools import cache, lru_cache
+from itertools import pairwise, repeat
 from pathlib import Path
 
+from .cues import Cues
 from .rules import is_plain, verdict_on
 from .scanner import Reading
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
-BIAS = "=bias"
 
-Weights = dict[str, float]
+_STEM = 5  # letters
+_IDENTIFIER = re.compile(r"[A-Z_(](?<=[a-z].)")
 
 
-def signs(reading: Reading, turn_size: int) -> list[str]:
-    """The features that are not wording. Each starts with "=", which no word does."""
-    found = [BIAS, f"=words{len(reading.words).bit_length()}", f"=turn{min(turn_size, 16).bit_length()}"]
-    if verdict := verdict_on(reading.cues):
+class Model:
+    """Every feature that is not wording starts with "=", which no word does."""
+
+    def __init__(self, weights: dict[str, float]) -> None:
+        self._weight = weights.get
+        self._cue_total = lru_cache(maxsize=4096)(lambda cues: self._total(cue_signs(cues)))
+
+    def score(self, reading: Reading, turn_size: int) -> float:
+        """How likely the statement is to last, from 0 to 1. `turn_size` counts the statements of its turn."""
+        terms = wording(reading)
+        total = self._cue_total(reading.cues) + self._total(shape_signs(reading, turn_size))
+        return 1 / (1 + math.exp(-total - self._total(terms) * wording_scale(len(terms))))
+
+    def _total(self, features: list[str]) -> float:
+        return sum(map(self._weight, features, repeat(0.0)))
+
+
+def cue_signs(cues: Cues) -> list[str]:
+    found = ["=bias", *("=" + cue for cue in sorted(cues))]
+    if verdict := verdict_on(cues):
         found.append("=" + verdict.grade)
-    if reading.words[0].endswith("s") and len(reading.words[0]) > 5:
-        found.append("=plural")  # "Handlers stay thin" speaks of a kind of thing.
-    found += ["=" + cue for cue in reading.cues]
     # A sign counts for more in a statement that is not about the work in hand.
-    return found + [sign + "+plain" for sign in found] if is_plain(reading.cues) else found
+    return found + [sign + "+plain" for sign in found] if is_plain(cues) else found
 
 
-def wording(reading: Reading) -> set[str]:
-    words = reading.words
-    return {*words, *map(" ".join, zip(words, words[1:], strict=False))}
+def shape_signs(reading: Reading, turn_size: int) -> list[str]:
+    text, words, _ = reading
+    found = [f"=words{len(words).bit_length()}", f"=turn{min(turn_size, 16).bit_length()}"]
+    if words[0].endswith("s") and len(words[0]) > _STEM:
+        found.append("=plural")  # "Handlers stay thin" speaks of a kind of thing.
+    if _IDENTIFIER.search(text):
+        found.append("=identifier")
+    if "@" in text:
+        found.append("=mention")
+    return found
+
+
+def wording(reading: Reading) -> list[str]:
+    """The stems of its words, and their pairs. "^" stands for the start."""
+    stems = [word[:_STEM] for word in reading.words]
+    return [*dict.fromkeys([*stems, "^ " + stems[0], *map(" ".join, pairwise(stems))])]
 
 
 def wording_scale(count: int) -> float:
     """Keeps a long sentence from winning by its number of words."""
-    return 1 / math.sqrt(count or 1)
-
-
-def score(reading: Reading, turn_size: int, weights: Weights) -> float:
-    """How likely the statement is to last, from 0 to 1. `turn_size` counts the statements of its turn."""
-    terms = wording(reading)
-    # fsum, because a plain sum would depend on the order of a set.
-    total = math.fsum(map(weights.get, terms, repeat(0.0))) * wording_scale(len(terms))
-    total += math.fsum(map(weights.get, signs(reading, turn_size), repeat(0.0)))
-    return 1 / (1 + math.exp(-total))
+    return 1 / math.sqrt(count)
 
 
 @cache
-def shipped_weights() -> Weights:
-    cells = WEIGHTS_FILE.read_text(encoding="utf-8").replace("\n", "\t").split("\t")
-    return dict(zip(cells[::2], map(float, cells[1:-1:2]), strict=False))
+def shipped() -> Model:
+    cells = WEIGHTS_FILE.read_text(encoding="utf-8").split("\n")
+    return Model({name: float(weight) for name, _, weight in (cell.partition("\t") for cell in cells[:-1])})

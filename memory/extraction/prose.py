@@ -7,12 +7,12 @@ from .scanner import QUOTATION, read
 
 # People speak before and after what they paste. The middle of a very long turn is not read.
 _HEAD, _TAIL = 3000, 1000
-_LONG_TURN = 1500
+_LONG_TURN = 1450
 _LONG_QUOTATION = 100
 
 _SPAN_OPENING = re.compile(r"```|~~~|\"\"\"|<(pasted_content|private|[a-z]++[-_][a-z_-]++)(?: [^<>\n]{0,300}+)?>")
 _IDE_REQUEST = "## My request for Codex:"
-_QUOTED_PARAGRAPHS = re.compile(r'(?m)(?:^|(?<=[:：] )|(?<=[:：]))["“][^"“”\n]*+\n[^"“”]*+["”]')
+_QUOTED_PARAGRAPHS = re.compile(r'["“](?:(?<![^\n:：].)|(?<=[:：] .))[^"“”\n]*+\n[^"“”]*+["”]')
 _MACHINE_LINE = re.compile(
     r"""[ ]{4}(?![ ]*[-*•]) | \t | \s*+(?:
         [>$|{}<+│⎿●⏺✓✗❌✅⚠] | // | /\* | @@ | \[[^\]]{1,40}\](?!\() | \d{4}-\d\d-\d\d | \d\d:\d\d:\d\d
@@ -25,7 +25,7 @@ _MACHINE_LINE = re.compile(
 _DOCUMENT_LINE = re.compile(r"\s*+(?:#{1,6} |(?:[-*] |\d+\. )?\*\*[^*]{1,60}(?::\*\*|\*\*\s*[:：])|[-=]{3,}\s*$)")
 _BULLET = re.compile(r"\s*+(?:[-*•]\s++(?:\[.\] )?|\d{1,2}(?:[.)]\s++|[、）]))")
 _SENTENCE = re.compile(
-    rf"""(?:[^.!?。！？"`“「]++|{QUOTATION}|["`“「]|[.!?](?=[\w/*)(,-])|(?<=e\.g|i\.e|.vs)\.)++[.!?。！？]*+"""
+    rf"""(?:[^.!?。！？"`“「]++|{QUOTATION}|["`“「]|[.!?](?=[\w/*)(,-])(?!I[ '])|(?<=e\.g|i\.e|.vs)\.)++[.!?。！？]*+"""
 )
 _QUOTATION = re.compile(QUOTATION)
 
@@ -90,6 +90,7 @@ def _without_introduced_paste(lines: list[str]) -> list[str]:
 
 
 def _quotes_at_length(sentence: str) -> bool:
-    if sentence[0] in '"“「' and _QUOTATION.fullmatch(sentence):
-        return True
-    return any(len(quotation.encode(errors="replace")) > _LONG_QUOTATION for quotation in _QUOTATION.findall(sentence))
+    for quotation in _QUOTATION.findall(sentence):
+        if len(quotation.encode(errors="replace")) > _LONG_QUOTATION or quotation == sentence:
+            return True
+    return False

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from .cues import Cue, Cues, any_of
 from .proposal import Kind
 
-
 # Firm wording says outright that it lasts. Fair wording usually does. Weak wording is as often about one task.
 Grade = Literal["firm", "fair", "weak"]
 
@@ -29,6 +28,7 @@ def _rule(kind: Kind, *needs: Cue | Cues, unless: Cues = frozenset()) -> Rule:
 DOUBT = any_of("question", "hedge", "musing", "reported", "past", "one_off")
 _DIRECTIVE = any_of("instruct", "prohibit", "oblige", "absolute", "cease")
 _WANTED = _DIRECTIVE | {"should", "wish"}
+_BROAD = any_of("general", "invariant")
 _ABOUT_WORK = any_of("conduct", "tool")
 _TOLD = any_of("practice", "ours", "arrangement", "constraint", "definition", "purpose", "schedule")
 _LOCAL = any_of("product", "particular", "trouble")
@@ -44,39 +44,43 @@ _RULES: dict[Grade, tuple[Rule, ...]] = {
         _rule("lesson", "lesson", unless=any_of("slip")),
         _rule("decision", "decided", unless=_LOCAL),
         _rule("decision", "henceforth", "choosing", unless=_LOCAL),
-        _rule("preference", "henceforth", _DIRECTIVE | _ABOUT_WORK | {"general", "wish"}, unless=any_of("product")),
+        _rule("preference", "henceforth", _DIRECTIVE | _ABOUT_WORK | _BROAD | {"wish"}, unless=any_of("product")),
         _rule("preference", "convention", unless=any_of("product", "trouble")),
         _rule("preference", "absolute", unless=_LOCAL | {"story"}),
         _rule("preference", "manner", unless=_LOCAL | {"task"}),
         _rule("preference", "personal", _DIRECTIVE | {"taste", "general"}, _ABOUT_WORK),
         _rule("preference", "memo", _WANTED | {"taste"}, unless=_LOCAL),
-        _rule("fact", "memo", unless=_LOCAL),
-        _rule("preference", any_of("cease", "taste"), _ABOUT_WORK | {"nagging", "general"}, unless=_LOCAL),
-        _rule("preference", "nagging", "prohibit", unless=_LOCAL),
+        _rule("fact", "memo", unless=_LOCAL | {"pronoun"}),
+        _rule("preference", any_of("cease", "taste"), _ABOUT_WORK | _BROAD | {"nagging"}, unless=_LOCAL),
+        _rule("preference", "nagging", any_of("prohibit", "here", "convention"), unless=_LOCAL),
         _rule("preference", "here", any_of("prohibit", "oblige"), unless=any_of("product", "trouble", "request")),
-        _rule("fact", "practice", any_of("here", "general", "schedule", "tool", "contrast"), unless=_LOCAL),
+        _rule("fact", "practice", _BROAD | {"here", "schedule", "tool", "contrast"}, unless=_LOCAL),
         _rule("identity", "habit", "tool", unless=_LOCAL),
         _rule("lesson", "cause", any_of("solved", "pitfall"), unless=any_of("slip", "denial")),
     ),
     "fair": (
         _rule("preference", any_of("taste", "cease"), unless=_LOCAL),
         _rule("preference", "later", _DIRECTIVE | {"recurring"}, unless=_LOCAL),
-        _rule("preference", "recurring", _WANTED | {"conduct"}, unless=_LOCAL),
+        _rule("preference", "unwanted", _ABOUT_WORK | _BROAD, unless=_ERRAND),
+        _rule("preference", "prohibit", any_of("reserved", "correction"), _ABOUT_WORK, unless=_LOCAL),
+        _rule("preference", "invariant", _WANTED, _ABOUT_WORK | {"setting"}, unless=_OF_THE_MOMENT),
+        _rule("preference", "recurring", _WANTED | {"conduct", "task"}, unless=_LOCAL | {"story"}),
         _rule("preference", any_of("here", "personal", "nagging"), _WANTED, unless=_ERRAND),
         _rule("preference", "general", _DIRECTIVE | {"contrast"}, _ABOUT_WORK, unless=_OF_THE_MOMENT),
-        _rule("decision", "choosing", any_of("general", "here", "setting"), unless=_ERRAND),
+        _rule("decision", "choosing", any_of("general", "here"), unless=_ERRAND),
         _rule("identity", "habit", unless=_ERRAND),
         _rule("lesson", "pitfall", "reason", any_of("oblige", "prohibit", "solved"), unless=_ERRAND),
-        _rule("lesson", "cause", any_of("reason", "remedy"), unless=_ERRAND | {"slip"}),
+        _rule("lesson", "cause", "remedy", unless=_ERRAND | {"slip"}),
         _rule("fact", any_of("practice", "purpose", "definition", "schedule"), unless=_ERRAND),
         _rule("fact", "constraint", any_of("oblige", "reason", "tool"), unless=_OF_THE_MOMENT),
         _rule("fact", _TOLD, any_of("background", "here", "setting", "general"), unless=_ERRAND | {"backward"}),
-        _rule("fact", "here", _ABOUT_WORK | {"general", "contrast"}, unless=_OF_THE_MOMENT),
+        _rule("fact", "here", _BROAD | {"tool", "contrast"}, unless=_OF_THE_MOMENT),
     ),
     "weak": (
         _rule("preference", any_of("prohibit", "oblige"), "conduct", unless=_OF_THE_MOMENT | {"wish", "pronoun"}),
-        _rule("preference", "general", _DIRECTIVE | {"contrast"}, unless=_OF_THE_MOMENT),
-        _rule("lesson", "cause", "state", unless=_ERRAND | {"slip"}),
+        _rule("preference", _BROAD, _WANTED | {"contrast"}, unless=_OF_THE_MOMENT),
+        _rule("preference", any_of("unwanted", "correction"), unless=_ERRAND),
+        _rule("lesson", "cause", any_of("state", "reason"), unless=_ERRAND | {"slip"}),
         _rule("fact", _TOLD, unless=_OF_THE_MOMENT | {"backward"}),
         _rule("fact", "background", "state", unless=_OF_THE_MOMENT),
     ),
@@ -117,6 +121,8 @@ def is_about_the_person(cues: Cues) -> bool:
         return False
     if verdict.kind == "identity":
         return True
-    if verdict.kind != "preference" or not cues.isdisjoint(("practice", "ours", "setting")):
+    if verdict.kind != "preference" or not cues.isdisjoint(("team", "ours", "setting")):
         return False
-    return "personal" in cues or "manner" in cues or ("taste" in cues and verdict.grade == "firm")
+    # A liking for a tool is often a choice for one project.
+    is_own_taste = "taste" in cues and verdict.grade == "firm" and "tool" not in cues
+    return is_own_taste or "personal" in cues or "manner" in cues

@@ -6,8 +6,8 @@ would take longer to compile than a backfill takes to run.
 
 import re
 from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import NamedTuple, get_args
 
 from . import chinese, english
 from .cues import Cue, Cues, Vocabulary
@@ -15,11 +15,16 @@ from .cues import Cue, Cues, Vocabulary
 QUOTATION = r'"[^"\n]{0,600}+"|`[^`\n]{0,600}+`|“[^“”\n]{0,600}+”|「[^「」\n]{0,600}+」'
 
 _QUOTATION = re.compile(QUOTATION)
-_WORD = re.compile(r"[a-z0-9]++(?:[./_-][a-z0-9]++)*+|[a-zß-ӿ]++|[\w,;:?(—]|(?<= )-(?= )|[.!](?= )")
+_WORD = re.compile(r"[a-z0-9]++(?:[./_-][a-z0-9]++)*+|[,;:?(—]|[a-zß-ӿ]++|\w|(?<= )-(?= )|[.!](?= )")
 _CHOICE = re.compile(r"[()]")
-_CLAUSE_BREAKS = frozenset([*",;:?(—-.!", "but"])
+_PAUSES = [*",;:?(—-.!", "but"]
 _OPENING = "^"
 _FIRST_WORDS = 3
+
+# While scanning, a set of cues is an integer with one bit for each.
+_BIT: dict[Cue, int] = {cue: 1 << place for place, cue in enumerate(get_args(Cue))}
+_IDIOM, _FILLER, _PAUSE = _BIT["idiom"], _BIT["filler"], _BIT["pause"]
+_STEERING = _IDIOM | _PAUSE
 
 
 class Reading(NamedTuple):
@@ -33,7 +38,7 @@ class _Node:
 
     def __init__(self) -> None:
         self.after: dict[str, _Node] = {}
-        self.cues: tuple[Cue, ...] = ()
+        self.cues = 0
 
     def grow(self, words: list[str]) -> "_Node":
         node = self
@@ -45,51 +50,64 @@ class _Node:
 def read(text: str) -> Reading:
     """Find the cues of `text`. Words in quotation marks are mentioned, not meant, and give none."""
     plain = _QUOTATION.sub(" quoted ", text).lower().replace("’", "'")
-    plain = plain.replace("'re ", " are ").replace("'ll ", " will ").replace("'", "")
-    is_chinese = not plain.isascii() and chinese.is_in(plain)
-    words = _WORD.findall(chinese.normalise(plain) if is_chinese else plain)
-    cues = _scan(words, _chinese_tree() if is_chinese else _english_tree())
-    if "request" in cues:
-        cues.discard("question")
-    return Reading(text, words, frozenset(cues))
+    if "'" in plain:
+        plain = plain.replace("'re ", " are ").replace("'ll ", " will ").replace("'", "")
+    if not plain.isascii() and chinese.is_in(plain):
+        words, tree = _WORD.findall(chinese.normalise(plain)), _chinese_tree()
+    else:
+        words, tree = _WORD.findall(plain), _english_tree()
+        if not english.RESPELLINGS.keys().isdisjoint(words):
+            words = [english.RESPELLINGS.get(word, word) for word in words]
+    return Reading(text, words, _named(_scan([*words, ""], tree)))
 
 
-def _scan(words: list[str], root: _Node) -> set[Cue]:
-    found: set[Cue] = set()
-    anywhere, at_opening = root.after, root.after[_OPENING].after
-    opening = resume = 0
-    for index, word in enumerate(words):
-        if index < resume:
-            continue
-        cues, end = _follow(anywhere[word], words, index) if word in anywhere else ((), index)
-        if "idiom" in cues:
-            resume = end
-            continue
-        found.update(cues)
-        if index == opening and word in at_opening:
-            cues, end = _follow(at_opening[word], words, index)
+def _scan(words: list[str], root: _Node) -> int:
+    """`words` ends with an empty one, which no phrase holds, so that no walk runs off the end."""
+    found = resume = 0
+    openings, idioms = [0], list[int]()
+    for index, node in enumerate(map(root.after.get, words)):
+        if node and index >= resume:
+            # The same walk as _follow. A call for every word would double the time.
+            cues, end = node.cues, index + 1
+            while node := node.after.get(words[end]):
+                cues |= node.cues
+                end += 1
+            if not cues & _STEERING:
+                found |= cues
+            elif cues & _IDIOM:
+                idioms.append(index)
+                resume = _follow(root, words, index)[1]
+            else:
+                found |= cues
+                openings.append(index + 1)
+    at_opening = root.after[_OPENING]
+    for index in openings:
+        while index not in idioms:
+            cues, end = _follow(at_opening, words, index)
             # After the first few words, "it" or "that" points at something in the same sentence.
-            found.update(cues if index < _FIRST_WORDS else (cue for cue in cues if cue != "backward"))
-            if "filler" in cues:
-                opening = end
-        elif word in _CLAUSE_BREAKS:
-            opening = index + 1
+            found |= cues if index < _FIRST_WORDS else cues & ~_BIT["backward"]
+            if not cues & _FILLER:
+                break
+            index = end
     return found
 
 
-def _follow(node: _Node, words: list[str], index: int) -> tuple[tuple[Cue, ...], int]:
+def _follow(root: _Node, words: list[str], index: int) -> tuple[int, int]:
     """Give the cues of every phrase that starts at `index`, and where the last filler or idiom among them ends."""
-    cues: tuple[Cue, ...] = ()
-    end = index
-    current: _Node | None = node
-    while current:
+    cues, end = 0, index
+    node: _Node | None = root
+    while node := node.after.get(words[index]):
         index += 1
-        if current.cues:
-            cues += current.cues
-            if "filler" in current.cues or "idiom" in current.cues:
-                end = index
-        current = current.after.get(words[index]) if index < len(words) else None
+        cues |= node.cues
+        if node.cues & (_FILLER | _IDIOM):
+            end = index
     return cues, end
+
+
+@lru_cache(maxsize=4096)
+def _named(bits: int) -> Cues:
+    bits &= ~(_FILLER | _STEERING | (_BIT["question"] if bits & _BIT["request"] else 0))
+    return frozenset([cue for cue, bit in _BIT.items() if bits & bit])
 
 
 @cache
@@ -100,11 +118,13 @@ def _english_tree() -> _Node:
 @cache
 def _chinese_tree() -> _Node:
     # Tools keep their English names in a Chinese sentence.
-    borrowed: Vocabulary = {cue: english.VOCABULARY[cue] for cue in ("tool", "conduct", "role", "background")}
+    borrowed: Vocabulary = {cue: english.VOCABULARY[cue] for cue in ("tool", "conduct", "role", "background", "codify")}
     return _plant(_plant(_Node(), borrowed, str.split), chinese.VOCABULARY, re.compile(r"[a-z.]+|\S").findall)
 
 
 def _plant(root: _Node, vocabulary: Vocabulary, split: Callable[[str], list[str]]) -> _Node:
+    for mark in _PAUSES:
+        root.grow([mark]).cues |= _PAUSE
     for cue, phrases in vocabulary.items():
         for phrase in phrases.replace(_OPENING, f"{_OPENING} ").split(";"):
             nodes = [root]
@@ -112,5 +132,5 @@ def _plant(root: _Node, vocabulary: Vocabulary, split: Callable[[str], list[str]
                 choices = [split(choice) for choice in slot.split("|")]
                 nodes = [node.grow(choice) for node in nodes for choice in choices]
             for node in nodes:
-                node.cues += (cue,)
+                node.cues |= _BIT[cue]
     return root

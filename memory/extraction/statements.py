@@ -1,10 +1,9 @@
 """Shapes sentences into statements that stand alone: joins what belongs together and trims today's business."""
 
 import re
-from collections.abc import Iterator
 
 from . import chinese
-from .cues import any_of
+from .cues import Cue, any_of
 from .proposal import MAX_LENGTH
 from .prose import Sentence
 from .scanner import QUOTATION, Reading, read
@@ -12,27 +11,37 @@ from .scanner import QUOTATION, Reading, read
 _DURATION = any_of("henceforth", "memo", "convention", "personal", "here", "decided", "lesson")
 _LASTING = _DURATION | any_of(
     *("absolute", "recurring", "cease", "manner", "practice", "ours", "taste", "habit", "self", "self_is"),
-    *("arrangement", "constraint", "definition", "purpose", "schedule", "cause"),
+    *("arrangement", "constraint", "definition", "purpose", "schedule", "cause", "unwanted"),
 )
 _PASSING = any_of("task", "aside", "question", "request")
 # A clause with one of these changes the meaning of its neighbours, so it is never trimmed.
 _QUALIFYING = any_of("hedge", "reported", "past", "pasting", "musing", "prohibit", "oblige")
 _CONTINUING = _DURATION | any_of("one_off", "absolute", "reason", "recurring")
+# "When you commit," and "ship it means" need the clause that follows, though it reads like a task.
+_UNFINISHED = any_of("recurring", "definition")
 _CONDITION = re.compile(r"(?i)\b(?:if|unless|except|when|until|only|but)\b|如果|除非|除了|的话|但")
 _CLAUSE_END = rf"{QUOTATION}|\([^()]*\)|([,;] |[，；]| - | (?=so |and you |and then ))"
 _OPENING_FILLER = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|oh|also|and|so|btw|yes|yeah|yep|well|hey|anyway|alright|but|however|actually)(?:, ?| (?!far|on))"
-    r"|(?:好的|嗯|对了|另外|还有|哦)[，, ])++"
+    r"(?i)(?:(?:ok(?:ay)?|oh|also|and|so|btw|yes|yeah|yep|well|hey|anyway|alright|but|however|actually|nope|nah|hmm+)"
+    r"(?:, ?| (?!far|on))|no, "
+    r"|(?:好的|不对|嗯|对了|另外|还有|哦)[，, ])++"
+)
+# What follows "add to AGENTS.md that" is the rule itself.
+_DICTATED = (
+    r"(?i)(?:\.md|rules?|memory|instructions|规则|记忆)\b[^:：]{0,50}?"
+    r"(?:(?<!so) that |[:：] ?| to (?:say|state|mention|note|ensure|make sure)(?: that)?+ | (?=always |never ))"
+    r"(?!(?:can|could|will|would|is|are|was|has|have|needs?|should|says?|it|this|that) )(.{12,}?)[?？]?$"
 )
 _BARE, _SHORT = 4, 10  # words
 
 
-def statements(sentences: list[Sentence]) -> Iterator[Reading]:
-    for reading in _joined(sentences):
-        if not reading.cues.isdisjoint(_LASTING) and not reading.cues.isdisjoint(_PASSING):
-            yield _trimmed(reading)
-        elif reading.words:
-            yield reading
+def statements(sentences: list[Sentence]) -> list[Reading]:
+    readings = [_lasting_part(reading) for reading in _joined(sentences) if reading.words]
+    for index in [n for n, reading in enumerate(readings) if "nagging" in reading.cues]:
+        for near in range(max(index - 1, 0), min(index + 2, len(readings))):
+            if "prohibit" in readings[near].cues:
+                readings[near] = _with(readings[near], "correction")
+    return readings
 
 
 def tidy(text: str) -> str:
@@ -43,6 +52,20 @@ def tidy(text: str) -> str:
 
 def join(first: str, second: str) -> str:
     return first + second if first.endswith(("。", "：", "！")) else f"{first} {second}"
+
+
+def _lasting_part(reading: Reading) -> Reading:
+    if "codify" in reading.cues and reading.cues.isdisjoint(("question", "reported", "prohibit", "trouble")):
+        rule = re.search(_DICTATED, reading.text)
+        if rule and (dictated := read(rule[1])).words:
+            return _with(dictated, "memo")
+    if reading.cues.isdisjoint(_LASTING) or reading.cues.isdisjoint(_PASSING):
+        return reading
+    return _trimmed(reading)
+
+
+def _with(reading: Reading, cue: Cue) -> Reading:
+    return reading._replace(cues=reading.cues | {cue})
 
 
 def _joined(sentences: list[Sentence]) -> list[Reading]:
@@ -71,6 +94,8 @@ def _belong_together(first: Reading, second: Reading, across_lines: bool) -> boo
         return "task" not in second.cues
     if across_lines or "aside" in first.cues:
         return False
+    if "reserved" in second.cues and "prohibit" in first.cues:
+        return True
     if "solved" in second.cues and not first.cues.isdisjoint(("cause", "pitfall")):
         return True
     points_back = "backward" in second.cues or ("pronoun" in second.cues and len(second.words) <= _SHORT)
@@ -87,21 +112,33 @@ def _trimmed(reading: Reading) -> Reading:
     clauses = [read(clause) for clause in _clauses(reading.text)]
     lasting = [n for n, clause in enumerate(clauses) if not clause.cues.isdisjoint(_LASTING)]
     # In "we use tabs, right?" the doubt covers every clause.
-    if not lasting or ("question" in reading.cues and reading.text.endswith(("?", "？"))):
+    if not lasting or ("question" in reading.cues and not _asks_apart(clauses, lasting[-1])):
         return reading
     start = 0
     while start < lasting[0] and _is_passing(clauses[start]) and "task" not in clauses[start].cues:
         start += 1
     if not clauses[start].cues.isdisjoint(("backward", "pronoun")):
         start = 0
-    end = next((n for n in range(lasting[-1] + 1, len(clauses)) if _is_passing(clauses[n])), len(clauses))
+    last = lasting[-1]
+    if not clauses[last].cues.isdisjoint(_UNFINISHED):
+        last += 1
+    end = next((n for n in range(last + 1, len(clauses)) if _is_passing(clauses[n])), len(clauses))
     if any(_qualifies(clause) for clause in clauses[end:]):
         end = len(clauses)
     return read("".join(clause.text for clause in clauses[start:end]).strip())
 
 
+def _asks_apart(clauses: list[Reading], last_lasting: int) -> bool:
+    """Whether the question is a whole one of its own, as in "we use tabs, why did you add spaces?"."""
+    if not clauses[-1].text.endswith(("?", "？")):
+        return True
+    questions = (read(clause.text.rstrip("?？")) for clause in clauses[last_lasting + 1 :])
+    return any("question" in question.cues and len(question.words) > _BARE for question in questions)
+
+
 def _is_passing(clause: Reading) -> bool:
-    return not clause.cues.isdisjoint(_PASSING) and len(clause.words) > 2 and not _qualifies(clause)
+    is_whole = len(clause.words) > 2 or "aside" in clause.cues
+    return not clause.cues.isdisjoint(_PASSING) and is_whole and not _qualifies(clause)
 
 
 def _qualifies(clause: Reading) -> bool:
