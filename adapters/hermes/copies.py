@@ -85,6 +85,9 @@ class Ledger:
             return self.session.parent, count(self._parent_counts, digest)
         return self.session.id, count(self._counts, digest)
 
+    def holds(self, digest: int, time: float) -> bool:
+        return (digest, time) in self._keys
+
     def _came_with_branch(self, time: float) -> bool:
         in_run = self._branch_time and 0 <= time - self._branch_time <= _COPY_GAP_SECONDS
         self._branch_time = time if in_run else 0.0
@@ -109,14 +112,16 @@ class Recent(msgspec.Struct):
     prompts: dict[str, float] = {}
     """For a session: the time of its last prompt."""
 
-    def numbered(self, session: str, turn: Turn, earlier: int) -> int:
+    def numbered(self, session: str, turn: Turn, earlier: int, ledger: Ledger) -> int:
         """`earlier`, or more if the turn repeats words whose rows have been deleted."""
         key, time = f"{session}:{turn.digest:x}", turn.row.timestamp
         known, known_time = self.turns.get(key, (-1, 0.0))
         if earlier <= known:
-            is_reinserted = time <= known_time or turn.row.in_bulk
-            is_retried = known_time >= self.prompts.get(session, 0.0)
-            if is_reinserted or is_retried:
+            if time <= known_time or turn.row.in_bulk:  # The same row, inserted again.
+                return earlier
+            is_retried = known_time >= self.prompts.get(session, 0.0) and not ledger.holds(turn.digest, known_time)
+            if is_retried:  # The next /retry inserts it again with this time.
+                _remember(self.turns, key, (known, time))
                 return earlier
             earlier = known + 1
         _remember(self.turns, key, (earlier, time))

@@ -62,7 +62,7 @@ class DatabaseReader:
         for turn in turns:
             if entry := ledger.enter(turn):
                 origin, earlier = entry
-                identity = f"{origin}:{repeat_id(turn.digest, recent.numbered(origin, turn, earlier))}"
+                identity = f"{origin}:{repeat_id(turn.digest, recent.numbered(origin, turn, earlier, ledger))}"
                 yield _message(database, session, turn, identity)
         ledger.outline = _outline(database, session.id, ledger.last_id)
         self._ledgers[session.id] = ledger

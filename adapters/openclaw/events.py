@@ -126,7 +126,7 @@ class Conversation(msgspec.Struct):
             session=self.session,
             id=name,
             # A fork and a migration keep both. Old ids are too short to be unique alone.
-            identity=f"{name}:{event.id and time or self.session}",
+            identity=f"{name}:{(event.id and time) or self.session}",
             role=role,
             text=text,
             time=time,
