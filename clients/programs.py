@@ -1,4 +1,4 @@
-"""Where lored's programs are, for files that other programs will run them from."""
+"""Where lored's programs are and which variables they need, for files that other programs will run them from."""
 
 import os
 import sys
@@ -19,6 +19,14 @@ def program_path(name: str) -> str:
         if is_runnable(path := os.path.normpath(folder / name)):
             return path
     raise LoredError(f"cannot find the program {name} in {folders[0]}; install lored again")
+
+
+def own_variables() -> dict[str, str]:
+    """This shell's LORED_ variables, fit for a program that starts in another folder."""
+    variables = {name: value for name, value in sorted(os.environ.items()) if name.startswith("LORED_") and value}
+    for name in variables.keys() & {"LORED_HOME", "LORED_CONFIG"}:
+        variables[name] = str(Path(variables[name]).expanduser().absolute())
+    return variables
 
 
 def is_runnable(path: str) -> bool:

@@ -97,11 +97,13 @@ def _parse_common(harness: str, payload: bytes) -> HookEvent | None:
     # Cursor runs Claude Code's hooks as well as its own; answering both would inject twice.
     if sent.agent_id or sent.cursor_version:
         return None
+    # OpenClaw works in the bot's own workspace, which is no project.
+    folder = sent.cwd if sent.cwd and harness != "openclaw" else None
     if sent.hook_event_name == _prompt_event_name(harness):
         return HookEvent(
             kind="prompt",
             session=sent.session_id,
-            folder=sent.cwd or None,
+            folder=folder,
             prompt=_without_hook_context(sent.prompt),
             fresh_context=sent.fresh_context,
             wants_brief=harness not in _WITH_START_EVENT,
@@ -113,7 +115,7 @@ def _parse_common(harness: str, payload: bytes) -> HookEvent | None:
         and sent.source not in ("resume", "fork")
     ):
         fresh = sent.source in ("clear", "compact")
-        return HookEvent(kind="start", session=sent.session_id, folder=sent.cwd or None, fresh_context=fresh)
+        return HookEvent(kind="start", session=sent.session_id, folder=folder, fresh_context=fresh)
     return None
 
 

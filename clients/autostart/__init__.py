@@ -4,14 +4,17 @@ import os
 import re
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...adapters import ADAPTERS
 from ...daemon.home import Home
+from ...daemon.settings import load_settings
 from ...memory.errors import BadInput, LoredError
 from ...memory.files import write_atomic
-from ..programs import is_runnable, program_path
+from ..client import Client, NoDaemon
+from ..programs import is_runnable, own_variables, program_path
 from .launchd import Launchd
 from .manager import Manager
 from .systemd import Systemd
@@ -39,14 +42,15 @@ def system_manager() -> Manager:
     return Launchd() if sys.platform == "darwin" else Systemd()
 
 
-def preview(manager: Manager, config: Path | None) -> str:
+def preview(manager: Manager) -> str:
     """The file that `install` would write, with keys hidden."""
     shown = {name: "<hidden>" if _SECRET_NAME.search(name) else value for name, value in _environment().items()}
-    return manager.render(_command(config), shown)
+    return manager.render(_command(), shown)
 
 
-def install(manager: Manager, config: Path | None) -> None:
-    content = manager.render(_command(config), _environment())
+def install(manager: Manager) -> None:
+    _check_that_it_would_run(manager)
+    content = manager.render(_command(), _environment())
     try:
         # Readable by its owner alone, since the environment may hold an API key.
         write_atomic(manager.path, content.encode(), 0o600)
@@ -76,25 +80,30 @@ def service_status(manager: Manager) -> ServiceStatus:
     return ServiceStatus(manager.path, installed=True, active=manager.is_active(), program=program)
 
 
-def _command(config: Path | None) -> list[str]:
-    if config is None:
-        return [program_path("lored"), "run"]
-    if not config.is_file():
-        raise BadInput(f"--config: there is no file {config}")
-    return [program_path("lored"), "run", "--config", str(config.absolute())]
+def _check_that_it_would_run(manager: Manager) -> None:
+    """A service manager only says that the daemon ended, not why."""
+    home = Home.from_environment()
+    if not load_settings(home).enabled_harnesses():
+        raise BadInput("no harness is enabled, so the service would have nothing to do; run `lored init` first")
+    if not manager.is_active():
+        with suppress(NoDaemon):
+            pid = Client(home).ask_daemon("health.status")["pid"]
+            raise LoredError(f"a daemon that was started by hand is running (pid {pid}); run `lored stop` first")
+
+
+def _command() -> list[str]:
+    return [program_path("lored"), "run"]
 
 
 def _environment() -> dict[str, str]:
     """What the daemon needs from this shell. A service starts with another environment, and in another folder."""
     folders = {variable for adapter in ADAPTERS.values() for variable in adapter.variables}
-    carried: dict[str, str] = {}
+    carried = own_variables()
     for name, value in sorted(os.environ.items()):
         if name in folders and value:
             carried[name] = _absolute(value)
-        elif name.startswith(("LORED_", "OPENVIKING_")):
+        elif name.startswith("OPENVIKING_"):
             carried[name] = value
-    if carried.get("LORED_HOME"):
-        carried["LORED_HOME"] = str(Home.from_environment().root)
     git_folder = [os.path.dirname(os.path.abspath(git))] if (git := shutil.which("git")) else []
     return {**carried, "PATH": os.pathsep.join(dict.fromkeys([*git_folder, *_SYSTEM_PATH]))}
 

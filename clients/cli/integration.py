@@ -1,12 +1,12 @@
 """The commands that fit lored into the system: `connect`, `disconnect` and `service`."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...memory.errors import BadInput
+from .output import Yes, ask, say
 
 if TYPE_CHECKING:
     from ..connect import Plan
@@ -15,7 +15,6 @@ Harness = Annotated[
     str, typer.Argument(description="claude_code, codex, cursor, gemini_cli, hermes, openclaw, opencode or pi.")
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", description="Show what would change, and change nothing.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", description="Do not ask before changing the files.")]
 Private = Annotated[bool, typer.Option("--private", description="Hermes and OpenClaw: only you can talk to this bot.")]
 
 service_app = typer.Typer(description="Run the daemon at login, under systemd or launchd.", no_args_is_help=True)
@@ -47,14 +46,14 @@ def disconnect(harness: Harness, dry_run: DryRun = False, yes: Yes = False) -> N
 
     plan = plan_disconnect(harness)
     if not plan.changes:
-        typer.echo(f"{harness} is not connected.")
+        say(f"{harness} is not connected.")
         return
     _show(plan, dry_run)
     if dry_run:
         return
     _confirm(yes)
     plan_disconnect(harness).apply()
-    typer.echo(f"Disconnected {harness}. Sessions that are open keep lored until they restart.")
+    say(f"Disconnected {harness}. Sessions that are open keep lored until they restart.")
 
 
 @service_app.command()
@@ -62,7 +61,6 @@ def install(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", description="Print the service file, and change nothing.")
     ] = False,
-    config: Annotated[Path | None, typer.Option(description="The settings file that the service should use.")] = None,
 ) -> None:
     """Install the service with this shell's settings, and start or restart it."""
     from .. import autostart
@@ -70,10 +68,10 @@ def install(
     manager = autostart.system_manager()
     if dry_run:
         typer.echo(f"Would write {manager.path}:", err=True)
-        typer.echo(autostart.preview(manager, config), nl=False)
+        typer.echo(autostart.preview(manager), nl=False)
         return
-    autostart.install(manager, config)
-    typer.echo(f"Installed {manager.path} and started the service.\n{manager.advice}")
+    autostart.install(manager)
+    say(f"Installed {manager.path} and started the service.\n{manager.advice}")
 
 
 @service_app.command()
@@ -83,30 +81,30 @@ def uninstall(dry_run: DryRun = False) -> None:
 
     manager = autostart.system_manager()
     if not manager.path.exists():
-        typer.echo("The service is not installed.")
+        say("The service is not installed.")
     elif dry_run:
-        typer.echo(f"Would stop the service and delete {manager.path}.")
+        say(f"Would stop the service and delete {manager.path}.")
     else:
         autostart.uninstall(manager)
-        typer.echo(f"Stopped the service and deleted {manager.path}.")
+        say(f"Stopped the service and deleted {manager.path}.")
 
 
 def _show(plan: "Plan", dry_run: bool) -> None:
-    typer.echo("This would:" if dry_run else "This will:")
+    say("This would:" if dry_run else "This will:")
     for change in plan.changes:
-        typer.echo(f"  {change}")
+        say(f"  {change}")
 
 
 def _report(outcome: str, plan: "Plan") -> None:
-    typer.echo("\n".join([outcome, *(f"Next: {step}" for step in plan.steps)]))
+    say("\n".join([outcome, *(f"Next: {step}" for step in plan.steps)]))
 
 
 def _confirm(yes: bool) -> None:
-    if not yes and sys.stdin.isatty() and not typer.confirm("Go ahead?", default=True):
+    if not yes and sys.stdin.isatty() and not ask("Go ahead?", default=True):
         raise typer.Exit(1)
 
 
 def _confirm_private(harness: str) -> None:
     risk = f"anyone who can talk to your {harness} bot could read and change your memory and history through it"
-    if not (sys.stdin.isatty() and typer.confirm(f"Once connected, {risk}.\nAre you the only one who can?")):
+    if not (sys.stdin.isatty() and ask(f"Once connected, {risk}.\nAre you the only one who can?", default=False)):
         raise BadInput(f"not connected: {risk}. If only you can, say so with --private")

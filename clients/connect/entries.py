@@ -4,10 +4,15 @@ import json
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import PurePath
 
 from .document import Document, dotted
 from .formats import Keys, Value, entries
+
+# What decides where memories are and which may be served. The other variables concern the daemon, or hold a key.
+CARRIED_VARIABLES = ("LORED_HOME", "LORED_CONFIG", "LORED_MEMORY__DIR", "LORED_INGEST__EXCLUDE")
+ENV = "/usr/bin/env"
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,8 @@ class Server(Entry):
 
     def add(self, document: Document) -> None:
         wanted = dict(entries(self.value))
-        for table in ("env", "environment"):
-            if table not in wanted and document.has(stale := (*self.keys, table, "LORED_HOME")):
+        for table, name in product(("env", "environment"), CARRIED_VARIABLES):
+            if name not in dict(entries(wanted.get(table))) and document.has(stale := (*self.keys, table, name)):
                 document.remove(stale)
         super().add(document)
 
@@ -94,8 +99,8 @@ def _hook_program(command: Value) -> str | None:
     except ValueError:
         return None
     match words:
-        case [program, _] | [_, _, program, _] if PurePath(program).name == "lored-hook":
-            is_ours = len(words) == 2 or words[1].startswith("LORED_HOME=")
+        case [*prefix, program, _] if PurePath(program).name == "lored-hook":
+            is_ours = not prefix or (prefix[0] == ENV and all("=" in word for word in prefix[1:]))
             return program if is_ours else None
         case _:
             return None

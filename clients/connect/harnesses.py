@@ -6,10 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...daemon.home import Home
 from ...memory.errors import BadInput
-from ..programs import program_path
-from .entries import Allowance, Entry, Hook, Server
+from ..programs import own_variables, program_path
+from .entries import CARRIED_VARIABLES, ENV, Allowance, Entry, Hook, Server
 from .formats import Value
 from .parts import Part, PluginFile, SettingsFile
 
@@ -42,7 +41,7 @@ class _Launch:
     @property
     def hook_command(self) -> str:
         # Hermes runs hooks without a shell, so a bare assignment in front would not do.
-        prefix = ["/usr/bin/env", *(f"{name}={value}" for name, value in self.env.items())] if self.env else []
+        prefix = [ENV, *(f"{name}={value}" for name, value in self.env.items())] if self.env else []
         return shlex.join([*prefix, self.hook_program, self.harness])
 
     def hook(self, event: str) -> Hook:
@@ -61,7 +60,7 @@ class _Launch:
 def setup_for(harness: str) -> Setup:
     if harness not in SETUPS:
         raise BadInput(f"unknown harness {harness!r}; choose from {', '.join(SETUPS)}")
-    env: dict[str, Value] = {"LORED_HOME": str(Home.from_environment().root)} if os.environ.get("LORED_HOME") else {}
+    env: dict[str, Value] = {name: value for name, value in own_variables().items() if name in CARRIED_VARIABLES}
     return SETUPS[harness](_Launch(harness, program_path("lored"), program_path("lored-hook"), env))
 
 

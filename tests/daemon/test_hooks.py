@@ -1,18 +1,18 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lored.daemon.hooks import HookEvent, format_reply, parse_event
 
 HARNESSES = ["claude_code", "codex", "cursor", "gemini_cli", "hermes", "openclaw", "opencode", "pi"]
-PROMPT = HookEvent(kind="prompt", session="s1", folder="/work/api", prompt="add a route")
-START = HookEvent(kind="start", session="s1", folder="/work/api")
+PROMPT = HookEvent(kind="prompt", session="s1", folder="/src/api", prompt="add a route")
+START = HookEvent(kind="start", session="s1", folder="/src/api")
 
 
 def parse(harness, name, **fields):
-    payload = {"hook_event_name": name, "session_id": "s1", "cwd": "/work/api", "unknown": [1], **fields}
+    payload = {"hook_event_name": name, "session_id": "s1", "cwd": "/src/api", "unknown": [1], **fields}
     return parse_event(harness, json.dumps(payload).encode())
 
 
@@ -57,8 +57,12 @@ def test_a_plugin_says_when_its_context_is_fresh(harness):
     assert (event.fresh_context, event.wants_brief) == (True, True)
 
 
+def test_an_openclaw_bots_workspace_is_no_project():
+    assert parse("openclaw", "UserPromptSubmit", prompt="add a route").folder is None
+
+
 def test_cursor_is_answered_once_although_it_also_runs_claude_codes_hooks():
-    fields = {"conversation_id": "s1", "workspace_roots": ["/work/api"], "cursor_version": "3.2"}
+    fields = {"conversation_id": "s1", "workspace_roots": ["/src/api"], "cursor_version": "3.2"}
     assert parse("cursor", "sessionStart", **fields) == START
     assert parse("cursor", "beforeSubmitPrompt", prompt="add a route", **fields) == PROMPT
     for name in ("beforeSubmitPrompt", "UserPromptSubmit"):
@@ -86,7 +90,6 @@ def test_each_harness_is_answered_in_its_own_shape(harness, event, reply):
     assert format_reply(harness, event, "") == b""
 
 
-@settings(derandomize=True)
 @given(st.sampled_from([*HARNESSES, "unknown"]), st.binary())
 def test_junk_is_no_event(harness, payload):
     assert parse_event(harness, payload) is None

@@ -1,22 +1,14 @@
-import os
 import sys
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from lored.clients.cli import integration
+from lored.clients.cli import build_app
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """An empty home folder, and no variable that points outside it."""
-    for name in list(os.environ):
-        if name not in ("PATH", "PYTEST_CURRENT_TEST"):
-            monkeypatch.delenv(name)
-    (tmp_path / "home").mkdir()
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+@pytest.fixture
+def home(scratch):
+    return scratch.root
 
 
 @pytest.fixture
@@ -36,15 +28,33 @@ def install_programs(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def tools(scratch, tmp_path, monkeypatch):
+    """Stand-ins for systemctl and launchctl. They log each call, and fail once if `fail-<verb>` exists."""
+    folder = tmp_path / "tools"
+    folder.mkdir()
+    script = f"""#!/bin/sh
+cd {folder}; echo "$*" >>calls; [ "$1" = --user ] && shift
+if [ -e "fail-$1" ]; then /bin/rm "fail-$1"; echo "No luck." >&2; exit 5; fi
+case $1 in
+    restart | bootstrap) : >active ;;
+    stop | bootout) /bin/rm -f active ;;
+    is-active | print) [ -e active ] && echo "state = running" ;;
+esac
+"""
+    for name in ("systemctl", "launchctl"):
+        (folder / name).write_text(script)
+        (folder / name).chmod(0o755)
+    scratch.env["PATH"] = str(folder)
+    monkeypatch.setenv("PATH", str(folder))
+    return folder
+
+
+@pytest.fixture
 def cli():
     """Run a command without a terminal and return its output. A LoredError is raised as it is."""
-    app = typer.Typer()
-    app.command()(integration.connect)
-    app.command()(integration.disconnect)
-    app.add_typer(integration.service_app, name="service")
 
     def run(*arguments):
-        result = CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+        result = CliRunner().invoke(build_app(arguments[0]), list(arguments), catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stdout
 

@@ -4,7 +4,6 @@ import pty
 import shlex
 import shutil
 import subprocess
-import sys
 import tomllib
 
 import pytest
@@ -12,6 +11,7 @@ import pytest
 from lored.adapters import ADAPTERS
 from lored.clients.connect import is_connected, missing_programs, plan_connect
 from lored.memory.errors import BadInput, LoredError
+from support.homes import PROGRAMS
 
 every_harness = pytest.mark.parametrize("harness", ADAPTERS)
 
@@ -94,6 +94,19 @@ def test_awkward_paths_reach_the_hook_with_or_without_a_shell(home, cli, install
     command = group["hooks"][0]["command"]
     for arguments in (["/bin/sh", "-c", command], shlex.split(command)):
         assert subprocess.check_output(arguments, env={}, text=True) == f"{folder}/data|codex"
+
+
+def test_another_settings_file_reaches_the_hook_and_the_server_and_a_key_does_not(scratch, home):
+    scratch.run("connect", "gemini_cli", "--config", "other.toml", env={"LORED_INGEST__API_KEY": "k" * 20})
+    path = home / ".gemini/settings.json"
+    settings = json.loads(path.read_text())
+    assert settings["mcpServers"]["lored"]["env"] == {"LORED_CONFIG": f"{home}/other.toml"}
+    command = shlex.split(settings["hooks"]["BeforeAgent"][0]["hooks"][0]["command"])
+    assert command == ["/usr/bin/env", f"LORED_CONFIG={home}/other.toml", f"{PROGRAMS}/lored-hook", "gemini_cli"]
+
+    scratch.run("connect", "gemini_cli")
+    assert "LORED_" not in path.read_text()
+    assert path.read_text().count("lored-hook") == 1
 
 
 def test_the_users_changes_to_our_entries_and_the_order_of_hooks_survive(home, cli, install_programs):
@@ -182,8 +195,7 @@ def test_yes_does_not_say_that_a_bot_is_private(home, cli, harness):
 def test_at_a_terminal_the_answer_decides(arguments, typed, connected):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, typed.encode())
-    program = "import typer; from lored.clients.cli.integration import connect; typer.run(connect)"
-    subprocess.run([sys.executable, "-c", program, *arguments], stdin=terminal, capture_output=True, timeout=30)
+    subprocess.run([PROGRAMS / "lored", "connect", *arguments], stdin=terminal, capture_output=True, timeout=30)
     os.close(keyboard)
     os.close(terminal)
     assert is_connected(arguments[0]) == connected

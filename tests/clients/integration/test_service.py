@@ -13,32 +13,16 @@ from lored.memory.errors import BadInput, LoredError
 AWKWARD = """it's "100%h" $HOME \\ 名"""
 
 
-@pytest.fixture(autouse=True)
-def tools(tmp_path, monkeypatch):
-    """Stand-ins for systemctl and launchctl. They log each call, and fail once if `fail-<verb>` exists."""
-    folder = tmp_path / "tools"
-    folder.mkdir()
-    script = f"""#!/bin/sh
-cd {folder}; echo "$*" >>calls; [ "$1" = --user ] && shift
-if [ -e "fail-$1" ]; then /bin/rm "fail-$1"; echo "No luck." >&2; exit 5; fi
-echo "state = running"
-"""
-    for name in ("systemctl", "launchctl"):
-        (folder / name).write_text(script)
-        (folder / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(folder))
-    return folder
-
-
 @pytest.fixture(params=[Systemd, Launchd])
-def manager(request, monkeypatch):
+def manager(request, scratch, tools, monkeypatch):
+    scratch.configure()
     monkeypatch.setattr(autostart, "system_manager", request.param)
     return request.param()
 
 
 def test_a_dry_run_prints_the_file_and_touches_nothing(home, cli, manager, tools):
     printed = cli("service", "install", "--dry-run")
-    assert not list(home.iterdir())
+    assert [path.name for path in home.rglob("*")] == [".lored", "config.toml"]
     assert not (tools / "calls").exists()
     cli("service", "install")
     assert manager.path.read_text() == printed
@@ -81,10 +65,21 @@ def test_a_manager_that_refuses_is_quoted(cli, manager, tools):
         cli("service", "install")
 
 
-def test_a_missing_settings_file_is_refused_before_anything_is_written(cli, manager):
-    with pytest.raises(BadInput, match="no file"):
-        cli("service", "install", "--config", "absent.toml")
+@pytest.mark.parametrize(("settings", "cause"), [("", "lored init"), ("no_such_key = 1", "no_such_key")])
+def test_a_service_that_could_not_run_is_refused_with_the_cause(scratch, cli, manager, settings, cause):
+    scratch.config.write_text(settings)
+    with pytest.raises(BadInput, match=cause):
+        cli("service", "install")
     assert not manager.path.exists()
+
+
+def test_a_daemon_started_by_hand_is_named_but_the_services_own_is_restarted(scratch, cli, manager, tools):
+    with scratch.daemon() as daemon:
+        with pytest.raises(LoredError, match=f"pid {daemon.pid}.*lored stop"):
+            cli("service", "install")
+        assert not manager.path.exists()
+        (tools / "active").touch()
+        assert "started the service" in cli("service", "install")
 
 
 def test_the_launch_agent_has_absolute_paths_and_a_bounded_log(home, install_programs, monkeypatch):
@@ -92,11 +87,12 @@ def test_the_launch_agent_has_absolute_paths_and_a_bounded_log(home, install_pro
     monkeypatch.chdir(home)
     monkeypatch.setenv("LORED_HOME", "data")
     monkeypatch.setenv("CODEX_HOME", "~/codex")
-    (home / "ov.conf").write_text("{}")
+    monkeypatch.setenv("LORED_CONFIG", "ov.conf")
 
-    agent = plistlib.loads(autostart.preview(Launchd(), (home / "ov.conf").relative_to(home)).encode())
+    agent = plistlib.loads(autostart.preview(Launchd()).encode())
     log = f"{home}/data/state/lored.log"
-    assert agent["ProgramArguments"] == [f"{folder}/lored", "run", "--config", f"{home}/ov.conf", "--log-file", log]
+    assert agent["ProgramArguments"] == [f"{folder}/lored", "run", "--log-file", log]
+    assert agent["EnvironmentVariables"]["LORED_CONFIG"] == f"{home}/ov.conf"
     assert agent["EnvironmentVariables"]["LORED_HOME"] == f"{home}/data"
     assert agent["EnvironmentVariables"]["CODEX_HOME"] == f"{home}/codex"
     assert agent["KeepAlive"] == {"SuccessfulExit": False}

@@ -3,13 +3,16 @@
 import os
 import shutil
 import subprocess
-import sysconfig
 import time
 from pathlib import Path
 
 import pytest
 
-LORED = Path(sysconfig.get_path("scripts")) / "lored"
+from lored.daemon.pipeline import BULK_BYTES
+from support.homes import PROGRAMS, wait_until
+from support.logs import append, jsonl
+
+LORED = PROGRAMS / "lored"
 NAMESPACES = ["--mount", "--pid", "--net"]
 
 
@@ -35,13 +38,14 @@ class UserManager:
 
 
 @pytest.fixture
-def systemd(home):
+def systemd(scratch, home):
     if os.geteuid() or not shutil.which("unshare") or not Path("/usr/lib/systemd/systemd").exists():
         pytest.skip("a private systemd user manager needs root, unshare and systemd")
+    scratch.configure()
     # Shorter waits than the unit's own.
     override = home / ".config/systemd/user/lored.service.d/quick.conf"
     override.parent.mkdir(parents=True)
-    override.write_text("[Service]\nRestartSec=0.1\nWatchdogSec=4\n")
+    override.write_text("[Service]\nRestartSec=0.1\nWatchdogSec=3\n")
 
     environment = {"HOME": str(home), "XDG_RUNTIME_DIR": "/run/user/0", "PATH": "/usr/bin:/bin"}
     script = Path(__file__).with_name("user_manager.sh")
@@ -62,7 +66,7 @@ def test_the_daemon_gets_ready_and_comes_back_after_a_kill_or_a_hang(home, syste
     systemd.wait_for(NRestarts="1", ActiveState="active")
     systemd.signal("STOP")
     systemd.wait_for(NRestarts="2", ActiveState="active")
-    time.sleep(5)
+    time.sleep(4)
     assert systemd.show("NRestarts") == "2", "a healthy daemon keeps the watchdog quiet"
 
     systemd.run("systemctl", "--user", "stop", "lored")
@@ -73,14 +77,35 @@ def test_the_daemon_gets_ready_and_comes_back_after_a_kill_or_a_hang(home, syste
     assert not list(home.glob(".config/systemd/**/lored.service"))
 
 
-def test_bad_settings_fail_the_install_and_start_no_loop(home, systemd):
-    (home / ".lored").mkdir()
-    (home / ".lored/config.toml").write_text("no_such_key = 1\n")
-    installed = systemd.run(LORED, "service", "install")
-    assert installed.returncode == 1
-    assert "did not start" in installed.stderr
+@pytest.mark.parametrize(("settings", "status"), [("no_such_key = 1", "2"), ("", "0")])
+def test_settings_that_went_bad_or_enable_nothing_start_no_loop(scratch, systemd, settings, status):
+    assert systemd.run(LORED, "service", "install").returncode == 0
+    scratch.config.write_text(settings)
+    assert systemd.run("systemctl", "--user", "restart", "lored").returncode
     time.sleep(1)
-    systemd.wait_for(ActiveState="failed", ExecMainStatus="2", NRestarts="0")
+    systemd.wait_for(ActiveState="failed", ExecMainStatus=status, NRestarts="0")
+
+
+def test_the_hardening_spares_the_backfill_process_git_chinese_and_the_index(scratch, systemd):
+    for command in (
+        ["init", "-q"],
+        ["remote", "add", "origin", "git@example.com:a/kiln"],
+        ["config", "user.name", "ada"],
+    ):
+        subprocess.run(["git", "-C", scratch.project(), *command], check=True)
+    scratch.say("From now on, always use pnpm in this repo, never npm.")
+    scratch.say("请记住：提交信息一律用中文写。")
+    for _ in range(BULK_BYTES // 2**20 + 1):
+        append(scratch.session_log(), jsonl({"type": "progress", "data": "x" * 2**20}))
+    assert systemd.run(LORED, "service", "install").returncode == 0
+    assert "Seccomp:\t2" in systemd.run("cat", f"/proc/{systemd.show('MainPID')}/status").stdout
+
+    wait_until(lambda: "pnpm" in scratch.markdown() and "中文" in scratch.markdown())
+    assert "example.com/a/kiln" in scratch.markdown()
+    assert "ada" in scratch.messages()[0]["peer_id"]
+    wait_until(lambda: scratch.json("search", "--history", "--all-projects", "pnpm"))
+    assert scratch.json("status")["harnesses"]["claude_code"]["last_error"] is None
+    assert systemd.show("NRestarts") == "0"
 
 
 @pytest.mark.parametrize("name", ["50%h $HOME", """it's "100%h" ${HOME} \\ 名"""])
@@ -88,7 +113,7 @@ def test_awkward_paths_arrive_as_they_were_and_installing_again_takes_effect(hom
     folder = home / name
     folder.mkdir()
     (folder / "lored").symlink_to(LORED)
-    (folder / "config.toml").write_text("")
+    shutil.copy(home / ".lored/config.toml", folder)
     systemd.run(LORED, "service", "install")
 
     systemd.environment["CODEX_HOME"] = str(folder)
@@ -96,5 +121,6 @@ def test_awkward_paths_arrive_as_they_were_and_installing_again_takes_effect(hom
     assert installed.returncode == 0, installed.stderr
     process = f"/proc/{systemd.show('MainPID')}"
     arguments = systemd.run("cat", f"{process}/cmdline").stdout.split("\0")
-    assert arguments[-5:-1] == [f"{folder}/lored", "run", "--config", f"{folder}/config.toml"]
-    assert f"CODEX_HOME={folder}" in systemd.run("cat", f"{process}/environ").stdout.split("\0")
+    assert arguments[-3:-1] == [f"{folder}/lored", "run"]
+    variables = systemd.run("cat", f"{process}/environ").stdout.split("\0")
+    assert {f"CODEX_HOME={folder}", f"LORED_CONFIG={folder}/config.toml"} <= set(variables)
