@@ -143,6 +143,10 @@ class HistoryIndex:
             yield
         except BaseException as error:
             # A Rust panic arrives as a BaseException of a class that cannot be imported.
-            if isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException":
+            # A garbled column gives missing or wrong values instead, on which ranking trips.
+            if (
+                isinstance(error, ValueError | OSError | KeyError | TypeError)
+                or type(error).__name__ == "PanicException"
+            ):
                 raise IndexDamaged(f"the search index in {self._folder} is damaged: {error}") from error
             raise

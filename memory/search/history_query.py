@@ -7,17 +7,17 @@ from datetime import date
 from tantivy import Query, Searcher
 
 from .keywords import Keywords
-from .lexicon import related_words, word_weights
+from .lexicon import search_forms, word_weights
 from .periods import named_period
 from .schema import SCHEMA, any_of, has, sender_tag
-from .words import CHINESE_RUN
+from .words import CHINESE_RUN, character_triples
 
 _MOST_WORDS = 16
 _MOST_PAIRS = 4
 _PAIR_WEIGHT = 0.35
 _PAIR_SLOP = 2
 _SAME_START_WEIGHT = 0.6
-_SHORTEST_START = 5
+_SHORTEST_START = 4
 _DATE_WORD_WEIGHT = 0.3
 _NAME_WEIGHT = 0.1
 
@@ -34,7 +34,7 @@ class HistoryQuery:
         self.is_question = bool(_QUESTION.search(keywords.text))
         self.asks_when = self.is_question and bool(_ASKS_WHEN.search(keywords.text))
         self.period = named_period(keywords.text, date.today())
-        weights = keywords.search_weights()
+        weights = _as_terms(keywords.search_weights())
         self.speakers = [word for word in weights if self._is_sender(word)]
         self._weights = self._choose_words(weights)
 
@@ -69,8 +69,8 @@ class HistoryQuery:
         return {word: weights[word] for word in present[:_MOST_WORDS]}
 
     def _other_forms(self, word: str) -> dict[str, float]:
-        """Irregular forms ("went" for "go"), and words of which one begins the other ("postgres", "postgresql")."""
-        forms = {form: share for form, share in related_words().get(word, {}).items() if share == 1}
+        """Irregular forms, synonyms, and words of which one begins the other ("postgres", "postgresql")."""
+        forms = search_forms(word)
         if len(word) >= _SHORTEST_START and word.isalpha() and not CHINESE_RUN.match(word):
             longer = [term for term, _ in self._searcher.terms_with_prefix("text", word, limit=3)]
             shorter = [word[:end] for end in range(_SHORTEST_START, len(word))]
@@ -86,3 +86,9 @@ class HistoryQuery:
 
     def _rarity(self, term: str) -> float:
         return math.log((self._searcher.num_docs + 1) / (self._count(term) + 0.5))
+
+
+def _as_terms(weights: dict[str, float]) -> dict[str, float]:
+    """The index holds at most three Chinese characters in a term, so a longer word is sought by its triples."""
+    long = [word for word in weights if len(word) > 3 and CHINESE_RUN.match(word)]
+    return weights | {triple: weights[word] for word in long for triple in character_triples(word)}

@@ -7,6 +7,10 @@ from pathlib import Path
 
 from .words import ANALYZER
 
+# Shares in related_words.txt. Below them come rival tools, which bear on a prompt but are not what a search wants.
+_SAME_WORD, _SAME_MEANING = 1.0, 0.8
+_SYNONYM_WEIGHT = 0.5
+
 
 @cache
 def word_weights() -> dict[str, float]:
@@ -27,6 +31,16 @@ def related_words() -> dict[str, dict[str, float]]:
         for word in group:
             related[word] = {other: share for other in group if other != word} | related.get(word, {})
     return related
+
+
+def search_forms(word: str) -> dict[str, float]:
+    """What else a search for the word finds, and at what weight: "went" for "go", "k8s" for "kubernetes"."""
+    related = related_words().get(word, {})
+    return {
+        form: 1.0 if share == _SAME_WORD else _SYNONYM_WEIGHT
+        for form, share in related.items()
+        if share >= _SAME_MEANING
+    }
 
 
 def known_phrases(stems: Iterable[str]) -> list[str]:

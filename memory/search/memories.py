@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from operator import itemgetter
 
 from .keywords import Keywords
-from .lexicon import related_words
+from .lexicon import search_forms
 from .note import Note
 from .postings import Postings
 from .relevance import real_matches
@@ -15,7 +15,6 @@ from .relevance import real_matches
 __all__ = ["MemoryIndex", "Note"]
 
 _DETAILS_WEIGHT = 0.5
-_STAND_IN_WEIGHT = 0.6
 _K1, _B, _USUAL_TERMS = 1.2, 0.75, 20
 
 
@@ -70,12 +69,9 @@ class MemoryIndex:
 
     def _word_scores(self, word: str) -> dict[str, float]:
         """Each note scores by the best form in which it holds the word."""
-        forms = {
-            form: share if share == 1 else _STAND_IN_WEIGHT for form, share in related_words().get(word, {}).items()
-        }
         found = [
             (share * weight, holders)
-            for form, share in (forms | {word: 1.0}).items()
+            for form, share in (search_forms(word) | {word: 1.0}).items()
             for postings, weight in ((self._texts, 1.0), (self._details, _DETAILS_WEIGHT))
             if (holders := postings.holders(form))
         ]

@@ -57,10 +57,8 @@ def real_matches(prompt: Keywords, holders: Holders, notes: Mapping[str, Note]) 
     best, answered = 0.0, set[str]()
     for id, evidence in sorted(weighed, key=itemgetter(1, 0), reverse=True):
         # A runner-up must be nearly as good as the best, or bear on another part of the prompt.
-        if evidence < best * _SHARE_OF_BEST:
-            counted = sum(worth for word, worth in shared[id].items() if word not in answered)
-        else:
-            counted = evidence
+        is_close = evidence >= best * _SHARE_OF_BEST
+        counted = sum(worth for word, worth in shared[id].items() if is_close or word not in answered)
         if notes[id].candidate:
             # Unconfirmed, so it needs more, and it never raises the bar for a memory.
             if counted >= needed * _CANDIDATE_FACTOR:

@@ -96,7 +96,7 @@ def conditions(wanted: Filter) -> list[Query]:
         if value is not None
     ]
     if wanted.places is not None:
-        found.append(Query.term_set_query(SCHEMA, "tag", [f"place:{place}" for place in wanted.places]))
+        found.append(any_of(has("tag", f"place:{place}") for place in wanted.places))
     if wanted.since is not None or wanted.until is not None:
         since = float("-inf" if wanted.since is None else wanted.since)
         until = float("inf" if wanted.until is None else wanted.until)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from .keywords import Keywords
-from .lexicon import related_words
+from .lexicon import search_forms
 from .words import ANALYZER, CHINESE, CHINESE_RUN, identifier_parts, normalize
 
 Range = tuple[int, int]
@@ -30,9 +30,7 @@ def _wanted(query: str) -> tuple[dict[str, float], dict[str, float]]:
     """The weights of the terms to highlight, and of the strings that find them without analysing a whole text."""
     keywords = Keywords(query)
     weights = keywords.search_weights()
-    forms = {
-        form: weights[word] for word in weights for form, share in related_words().get(word, {}).items() if share == 1
-    }
+    forms = {form: weights[word] * share for word in weights for form, share in search_forms(word).items()}
     weights = forms | weights
     # A stem may end in a letter that the word lacks: "happi", or "make" for "making".
     needles = {
@@ -88,7 +86,12 @@ def _word_ranges(excerpt: str, terms: dict[str, float]) -> Iterator[Range]:
 
 
 def _is_form_of(word: str, terms: dict[str, float]) -> bool:
-    return not terms.keys().isdisjoint(ANALYZER.analyze(word if word.isascii() else normalize(word)))
+    return not terms.keys().isdisjoint(_stems(word))
+
+
+@lru_cache(maxsize=2048)
+def _stems(word: str) -> list[str]:
+    return ANALYZER.analyze(normalize(word))
 
 
 def _chinese_ranges(excerpt: str, terms: dict[str, float]) -> Iterator[Range]:

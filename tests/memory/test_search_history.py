@@ -146,6 +146,17 @@ def test_words_side_by_side_beat_words_apart(index):
     assert found(index, "connection pool") == [1, 2]
 
 
+def test_a_synonym_or_translation_is_found_below_the_word_itself(index):
+    index.add([entry(1, "kubernetes"), entry(2, "k8s"), entry(3, "死锁")])
+    assert found(index, "kubernetes") == [1, 2]
+    assert found(index, "deadlock") == [3]
+
+
+def test_a_long_chinese_word_weighs_as_much_as_a_short_one(index):
+    index.add([entry(1, "又有内存泄漏"), entry(2, "看看新的日志")])
+    assert found(index, "内存泄漏 日志") == [1, 2]
+
+
 def test_a_named_speaker_is_favoured(index):
     index.add([entry(1, "sailing is fun", sender="Ana Silva"), entry(2, "sailing is fun", sender="王小明")])
     assert found(index, "What does Ana think of sailing?") == [1, 2]

@@ -57,6 +57,48 @@ def test_a_prompt_that_shares_only_weak_words_recalls_nothing(store, prompt):
     assert store.recall(prompt, None) == []
 
 
+@pytest.mark.parametrize(
+    ("aside", "request_"),
+    [
+        ("what is a pnpm store?", "what is our pnpm store?"),
+        ("who invented pnpm", "who broke the pnpm setup"),
+        ("pnpm 和 deno 有什么区别", "pnpm 又装不上了"),
+        ("shorten this line about invoices", "shorten the invoices"),
+    ],
+)
+def test_a_general_question_or_a_small_edit_needs_more_than_one_shared_name(store, aside, request_):
+    assert store.recall(aside, None) == []
+    assert len(store.recall(request_, None)) == 1
+
+
+def test_a_rival_tool_recalls_the_choice_but_is_no_search_hit(store):
+    assert ids(store.recall("yarn add lodash", None)) == ["pnpm"]
+    assert store.search("yarn", None, 5) == []
+
+
+def test_a_whole_identifier_counts_though_its_parts_are_everyday_words():
+    index = index_of(note("n", "Slow on CI: test_read_line"))
+    assert ids(index.recall("test_read_line hangs", None)) == ["n"]
+    assert index.recall("read the next line", None) == []
+
+
+def test_a_preference_is_recalled_by_the_activity_that_it_opens_with():
+    index = index_of(
+        Note("rule", "Scripts take a --dry-run switch", "preference", None, False),
+        Note("passing", "Keep Ansible roles tidy, unlike that script", "preference", None, False),
+    )
+    assert ids(index.recall("write a script", None)) == ["rule"]
+
+
+def test_a_runner_up_must_bear_on_another_part_of_the_prompt():
+    index = index_of(
+        note("best", "Kafka broker retention quota is a week"),
+        note("echo", "Kafka broker upgrades wait for Monday"),
+        note("other", "Grafana alerts are read-only"),
+    )
+    assert ids(index.recall("raise kafka broker retention quota, then fix grafana alerts", None)) == ["best", "other"]
+
+
 def test_recall_keeps_to_global_notes_and_those_of_the_project():
     index = index_of(*(note(name or "global", "Kafka retention is a week", name) for name in (None, "a", "b")))
     assert set(ids(index.recall("kafka retention", "a"))) == {"global", "a"}
