@@ -48,8 +48,10 @@ def enable(home: Home, harnesses: Iterable[str]) -> None:
         raise BadInput(f"{home.config} is an ov.conf, which `init` does not edit; enable harnesses under its `ingest`")
     config: Any = tomlkit.parse(text if text.strip() else _NEW_CONFIG)
     config.setdefault("ingest", {})["enabled"] = True
+    # Beside dotted keys, tomlkit would give a new table the wrong heading.
+    is_inline = "harnesses" in config["ingest"] and "[ingest.harnesses" not in text
     for name in harnesses:
-        harness = _table(_table(config["ingest"], "harnesses"), name)
+        harness = _table(_table(config["ingest"], "harnesses", {}), name, tomlkit.inline_table() if is_inline else {})
         harness["enabled"] = True
         if harness.get("mode", "off") == "off":
             harness["mode"] = "both"
@@ -58,6 +60,6 @@ def enable(home: Home, harnesses: Iterable[str]) -> None:
     write_atomic(home.config, config.as_string().encode())
 
 
-def _table(parent: Any, name: str) -> Any:
-    parent.setdefault(name, {})
+def _table(parent: Any, name: str, new: object) -> Any:
+    parent.setdefault(name, new)
     return parent[name]

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from .ledger import Ledger
-from .markdown import DEFAULT_KIND, Document, Entry, unescape
+from .markdown import DEFAULT_KIND, Document, Entry
 from .model import SAYINGS, Act, Event, Memory, Statement, derive_id
-from .privacy import redact
 from .updates import canonical
 
 BY_HAND = "hand"
@@ -25,8 +24,7 @@ def absorb(ledger: Ledger, index: Document, project_named: ProjectNamer) -> None
         if statement and statement.project == project and entry.shows(statement.text):
             _keep(ledger, statement, entry, present)
         else:
-            # A secret typed into the file stays there, but is neither copied nor served.
-            changed.append((entry, redact(unescape(entry.text)), project))
+            changed.append((entry, entry.plain_text(), project))
 
     edited: list[tuple[Entry, str, str | None, Statement | None]] = []
     for entry, text, project in changed:
@@ -89,7 +87,7 @@ def retired_id(statement: Statement) -> str:
 def absorb_archive(ledger: Ledger, archive: Document) -> None:
     """After .meta.json was lost, what is in the archive stays archived."""
     for entry in archive.entries():
-        text = redact(unescape(entry.text))
+        text = entry.plain_text()
         if entry.id and entry.id not in ledger.statements and not ledger.scope(entry.heading).find(text):
             # Said at time zero, so that it replaces nothing.
             statement = ledger.say(text, entry.kind or DEFAULT_KIND, entry.heading, Event(0, "told", BY_HAND), entry.id)

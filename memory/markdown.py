@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from .model import Memory, kind_of
+from .privacy import redact
 
 GLOBAL_HEADINGS = ("global", "全局")
 DEFAULT_KIND = "fact"
@@ -33,7 +34,11 @@ class Entry:
     id: str | None
 
     def shows(self, text: str) -> bool:
-        return self.text in (text, escape(text))
+        """A secret typed into the file stays there, though the memory has it redacted."""
+        return self.text in (text, escape(text)) or ("<redacted>" in text and self.plain_text() == text)
+
+    def plain_text(self) -> str:
+        return redact(unescape(self.text))
 
     def identify(self, id: str) -> None:
         """Give the entry its id. A bullet with no tag may be a person's prose, so its bytes stay as they are."""

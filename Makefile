@@ -1,0 +1,51 @@
+# Each target sets up what it needs. .venv holds the product; .venv-dev, an editable copy with the test tools.
+
+PYTHON ?= $(or $(shell for python in python3 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done), \
+	$(error lored needs Python 3.11 or newer))
+SOURCES := pyproject.toml $(shell find adapters clients daemon memory packaging -name __pycache__ -prune -o -type f -print)
+PIP := -m pip install --quiet --disable-pip-version-check
+DEV := .venv-dev/bin
+
+.PHONY: install run demo test lint wheel-check bench kills soak clean
+
+install: .venv/.installed
+	@echo "Installed $(CURDIR)/.venv/bin/lored"
+
+run: .venv/.installed
+	@test -f "$${LORED_CONFIG:-$${LORED_HOME:-$$HOME/.lored}/config.toml}" || .venv/bin/lored init
+	@exec .venv/bin/lored run
+
+demo: .venv/.installed
+	@.venv/bin/python demo/demo.py
+
+test: .venv-dev/.installed
+	$(DEV)/pytest -q -n auto
+
+lint: .venv-dev/.installed
+	$(DEV)/ruff check .
+	$(DEV)/ruff format --check .
+	$(DEV)/basedpyright
+	$(DEV)/lint-imports
+
+wheel-check: .venv-dev/.installed
+	$(DEV)/python tests/real/installed.py
+
+bench: .venv/.installed
+	.venv/bin/python benchmarks/bench.py $(ARGS)
+
+clean:
+	rm -rf .venv .venv-dev build dist *.egg-info
+
+# setuptools would pack whatever an earlier build left in build/.
+.venv/.installed: $(SOURCES)
+	@test -d .venv || $(PYTHON) -m venv .venv
+	@rm -rf build
+	.venv/bin/python $(PIP) .
+	@rm -rf build
+	@touch $@
+
+.venv-dev/.installed: pyproject.toml
+	@test -d .venv-dev || $(PYTHON) -m venv .venv-dev
+	$(DEV)/python $(PIP) --editable '.[dev]'
+	@touch $@
