@@ -1,5 +1,6 @@
 """Judges whether two statements say the same thing, contradict each other, or can both stand. See docs/updates.md."""
 
+import re
 import unicodedata
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ Relation = Literal["same", "conflict", "doubt"]
 
 # Anything longer is a note with many facts, which no one statement repeats or replaces.
 MAX_WORDS = 120
+_DIRECTION = re.compile(r"\b(?:from|into|than|then|to)\b|[到比再成]")
 
 
 class Claim(NamedTuple):
@@ -80,7 +82,7 @@ def _is_remark(clause: Clause) -> bool:
 
 
 def _say_the_same(a: Claim, b: Claim) -> bool:
-    mine, theirs = list(a.clauses), list(b.clauses)
+    mine, theirs = ([clause for clause in claim.clauses if not _is_slight(clause)] for claim in (a, b))
     if not (mine and theirs) or _swaps(a, b):
         return False
     if all(_is_among(one, theirs) for one in mine) and all(_is_among(other, mine) for other in theirs):
@@ -88,6 +90,11 @@ def _say_the_same(a: Claim, b: Claim) -> bool:
     # A sentence may be cut in two, or restate itself: "Be brief. Keep answers short."
     one, other = _whole(mine), _whole(theirs)
     return min(len(mine), len(theirs)) == 1 and one is not None and other is not None and agree(one, other)
+
+
+def _is_slight(clause: Clause) -> bool:
+    """A passing reason, such as "it's faster"."""
+    return clause.aside and len(clause.words) < 4 and not any(w.role in ("number", "name") for w in clause.words)
 
 
 def _whole(clauses: list[Clause]) -> Clause | None:
@@ -109,4 +116,6 @@ def _swaps(a: Claim, b: Claim) -> bool:
     if len(moved) != 2 or {word.meaning for _, word in moved} != {theirs[at].meaning for at, _ in moved}:
         return False
     (first, one), (second, other) = moved
-    return (one.role in VALUES) == (other.role in VALUES) and "weak" not in (one.role, other.role) and second > first
+    if "weak" in (one.role, other.role) or (one.role in VALUES) != (other.role in VALUES):
+        return False
+    return second > first + 1 or all(_DIRECTION.search(claim.wording) for claim in (a, b))

@@ -11,11 +11,13 @@ Clash = Literal["conflict", "doubt"]
 _NOTHING: frozenset[str] = frozenset()
 _QUANTITY = Family("topic", _NOTHING, _NOTHING)
 _CLOCK = Family("topic", _NOTHING, frozenset({"every:86400", "every:604800", "morning", "afternoon", "evening"}))
-_NAME = Family("topic", _NOTHING, frozenset({"directory"}))
+_NAME = Family("topic", _NOTHING, frozenset({"directory", "prefix"}))
+_UNLISTED = {"clock": _CLOCK, "path": _NAME}
 _ACTS = frozenset({"keep", "run", "write", "create", "send", "show", "start"})
 _BOUNDS = frozenset({"max", "min", "exceed"})
 _SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
 _WIDER = {"commit_message": "commit", "variable_name": "variable", "default_branch": "branch", "push": "remote"}
+_WIDER |= {"any_type": "type", "type_hint": "type", "unit_test": "test", "dev_server": "server", "todo": "comment"}
 
 
 class Difference:
@@ -40,12 +42,9 @@ class Difference:
 
 
 def _alone(clause: Clause, others: set[str]) -> list[Word]:
-    implied = {_WIDER[meaning] for meaning in others & _WIDER.keys()}
-    return [
-        word
-        for word in clause.words
-        if word.meaning not in others and word.meaning not in implied and _WIDER.get(word.meaning) not in others
-    ]
+    """The words that the other clause neither has nor implies."""
+    implied = {_WIDER[word.meaning] for word in clause.words if word.meaning in _WIDER and word.meaning in others}
+    return [word for word in clause.words if word.meaning not in others and word.meaning not in implied]
 
 
 def agree(a: Clause, b: Clause) -> bool:
@@ -56,9 +55,15 @@ def agree(a: Clause, b: Clause) -> bool:
     if not (_adds_no_rejection(a, b) and _adds_no_rejection(b, a)):
         return False
     values = [word for word in difference.shared if word.role in VALUES]
-    if _contrary(difference, _BOUNDS) or (_contrary(difference, _ACTS) and not values):
+    if _contrary(difference, _BOUNDS) or (
+        _contrary(difference, _ACTS) and not values and len(difference.subject()) < 2
+    ):
         return False
     extra = {word.meaning for own in difference.own for word in own if word.role != "weak"}
+    # What an agent is told is about its replies unless it says otherwise.
+    extra.discard("reply")
+    if not values:
+        extra.discard("like")
     if not extra:
         return bool(difference.subject())
     families = (_family(name) for word in values for name in word.families)
@@ -69,7 +74,7 @@ def _unsaid(family: Family) -> set[str]:
     """The implied words that tell nothing more. Staging is implied by no value, but "frontend" can be."""
     known = lexicon().spellings
     facts = {word for word in family.implied if word in known and known[word].role in ("value", "scope")}
-    return set(family.attributes) | (family.implied - facts)
+    return set(family.attributes) | (family.implied - facts if family is not _CLOCK else family.implied)
 
 
 def _adds_no_rejection(a: Clause, b: Clause) -> bool:
@@ -184,7 +189,10 @@ def _verdict(
         return None
     verbs = [{w.meaning for w in words if w.role == "action" or w.meaning in _ACTS} for words in extra]
     if all(verbs) and not named and (counted or not (verbs[0] | verbs[1]) <= _ACTS):
-        return "doubt" if difference.changed else None
+        if not difference.changed:
+            return None
+        if counted or any(firm) or all(each - _ACTS for each in verbs):
+            return "doubt"
     if not any(firm):
         return "conflict"
     side = 0 if firm[0] else 1
@@ -202,7 +210,8 @@ def _measures(word: Word, clause: Clause, values: set[str]) -> bool:
     """Is this the number in "Postgres 16" or "4 spaces", which goes with its value?"""
     at = clause.words.index(word)
     neighbours = clause.words[max(0, at - 1) : at + 2]
-    return word.families == ("count",) and any(w.role != "number" and w.meaning in values for w in neighbours)
+    is_count = word.families == ("count",) and word in clause.chosen
+    return is_count and any(w.role != "number" and w.meaning in values for w in neighbours)
 
 
 def _rejects(a: Clause, b: Clause) -> set[str]:
@@ -224,4 +233,4 @@ def _contrary(difference: Difference, meanings: frozenset[str]) -> bool:
 
 
 def _family(name: str) -> Family:
-    return lexicon().families.get(name, _CLOCK if name == "clock" else _QUANTITY)
+    return lexicon().families.get(name) or _UNLISTED.get(name, _QUANTITY)

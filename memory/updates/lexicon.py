@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _HEADING = re.compile(r"\[(.+)\](?: (\w+):(.*);(.*))?")
-_DOUBLED = re.compile(r"([bdgmnprt])\1$")
+_DOUBLED = re.compile(r"([bgmnprt])\1$")
 
 
 class Word(NamedTuple):
@@ -57,16 +57,17 @@ class Lexicon:
         self._read_alternatives()
 
     def find(self, spelling: str) -> Word | None:
-        return self.spellings.get(spelling) or self._stems.get(stem(spelling))
+        singular = spelling.removesuffix("s")
+        return self.spellings.get(spelling) or self.spellings.get(singular) or self._stems.get(stem(spelling))
 
-    def find_phrase(self, stems: list[str]) -> Word | None:
-        return self._stems.get("_".join(stems))
+    def find_phrase(self, spellings: list[str], stems: list[str]) -> Word | None:
+        return self.spellings.get("_".join(spellings)) or self._stems.get("_".join(stems))
 
     def _add(self, spelling: str, word: Word) -> None:
         stems = [stem(part) for part in spelling.split("_")]
         self.spellings[spelling] = word
-        # "Rails" and "Windows" are not plurals, and "left" has no forms.
-        if len(stems) > 1 or not spelling.endswith(("s", "ed", "ing")):
+        # An inflected entry means that form alone: "pushed to" is not "push to", nor "Rails" a rail.
+        if not spelling.endswith(("s", "ed", "ing") if len(stems) == 1 else "ed") and "ed_" not in spelling:
             self._stems["_".join(stems)] = word
         if len(stems) > 1:
             start = f"{stems[0]}_{stems[1]}"

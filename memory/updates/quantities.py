@@ -42,7 +42,7 @@ _POWERS = {"十": 10, "百": 100, "千": 1000}
 _CHINESE_UNITS = "|".join(sorted((unit for unit in _UNITS if not unit.isascii()), key=len, reverse=True))
 # 一 is mostly an article or part of a word, so it counts only before a unit or after a bound.
 _NUMERAL = re.compile(
-    rf"(?<![周期拜大第统唯])(?:(?!一[^十百千]|千万|十分[^钟])[零一二三四五六七八九十两][零一二三四五六七八九十百千]{{0,6}}"
+    rf"(?<![周第统唯])(?<!星期|礼拜)(?:(?!一[^十百千]|千万|十分[^钟])[零一二三四五六七八九十两][零一二三四五六七八九十百千]{{0,6}}"
     rf"(?=[个次条位人行点岁台份倍层万]|空格|{_CHINESE_UNITS})|一(?=个?(?:{_CHINESE_UNITS}))|(?<=[少多要需留])一(?=[个次位人]))"
 )
 _HALF = re.compile(r"half an? (?=hour|day|year)|半个?(?=小时|天|年|月)")

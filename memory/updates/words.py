@@ -11,13 +11,17 @@ _HAN = "\u4e00-\u9fd5"
 _LETTER = rf"[^\W{_HAN}]"
 _TOKEN = (
     rf"(?P<plain>[A-Za-z]+(?=[ ]|$))|(?P<quantity>{quantities.QUANTITY})|(?P<han>(?:(?![每]|[上中下早晚凌][午上晨] ?\d)[{_HAN}])+|[{_HAN}])"
-    rf"|(?P<word>(?:(?<!\w)(?:--?|[.~]{{0,2}}/|[.#@$]))?{_LETTER}+(?:[./':@]{_LETTER}+)*(?:\+\+|[#/])?)"
+    rf"|(?P<word>[a-z]{{2,9}}-[a-z]{{2,12}}-\d\w?|(?:(?<!\w)(?:--?|[.~]{{0,2}}/|[.#@$]))?{_LETTER}+(?:[./':@]{_LETTER}+)*(?:\+\+|[#/])?)"
     r"|(?P<stop>[,;!?。()—]|\.(?!\w)|(?<= )[-–](?= ))|(?P<be>[:=])|(?P<tick>[`\"“”「」])|(?P<sign>[<>≤≥+、&])"
 )
 _STOP = Word(",", "stop")
 _SIGNS = {"<": "max", "≤": "max", ">": "min", "≥": "min", "+": "plus", "、": "and", "&": "and"}
+_DERIVED = re.compile(r"(?<=...[ts])ions?$|(?<=....)(?:ly|ments?|ness)$")
 _PATH = re.compile(r"[/.@#]")
-_LEADS_TO_NAME = frozenset({"use", "prefer", "instead", "over"})
+_LEADS_TO_NAME = frozenset({"use", "prefer", "instead", "over", "change", "replace", "quit"})
+_FAMILIAR = "小老阿"
+_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范金石廖贾夏韦傅邹孟熊秦邱江尹薛"
+_LONGEST_PHRASE = 5
 _NAME_TAGS = frozenset({"nr", "nrt", "nrfg", "nt", "nz"})
 
 
@@ -56,14 +60,14 @@ def read(text: str) -> list[Word]:
 def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese: bool) -> None:
     known = lexicon()
     entries = list(map(_entry, run))
-    stems = [entry[1] for entry in entries]
+    lowers, stems = [entry[0] for entry in entries], [entry[1] for entry in entries]
     at, end = 0, len(run)
     while at < end:
         lower, _, word = entries[at]
         at += 1
         if at < end and (longest := known.phrases.get(f"{stems[at - 1]}_{stems[at]}")):
             for length in range(min(longest, end - at + 1), 1, -1):
-                if phrase := known.find_phrase(stems[at - 1 : at - 1 + length]):
+                if phrase := known.find_phrase(lowers[at - 1 : at - 1 + length], stems[at - 1 : at - 1 + length]):
                     word, lower, at = phrase, "", at + length - 1
                     break
         if lower in known.names or (lower and word.role in ("unknown", "action")):
@@ -71,22 +75,37 @@ def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese
             capital = run[at - 1] != lower and (not first or not run[at - 1].istitle())
             as_name = quoted or among_chinese or capital
             if lower in known.names:
-                opens = first and at < end and entries[at][2].role in ("be", "use", "topic", "weak") and lower != "make"
-                if as_name or (opens and lower != "just") or (not first and words[-1].role in _LEADS_TO_NAME):
+                opens = (
+                    first
+                    and at < end
+                    and entries[at][2].role in ("be", "use", "topic", "weak", "verb")
+                    and lower != "make"
+                )
+                if as_name or (opens and lower != "just") or _expects_name(words):
                     word = known.names[lower]
             elif as_name:
                 word = Word(word.meaning, "name", ("name",))
-        elif quoted and end == 1 and word.role == "filler":
+        elif (quoted or among_chinese) and end == 1 and word.role == "filler":
             word = known.find(f"{lower}_type") or Word(lower, "name", ("name",))
         elif word.role == "number" or word.role == "every" or lower in ("a", "an"):
-            unit = entries[at][0] if at < end else ""
+            if word.role == "every" and lowers[at : at + 1] == ["other"]:
+                words.append(word)
+                word, at = quantities.amount("2"), at + 1
+            unit = lowers[at] if at < end else ""
             if quantities.is_unit(unit) and (word.role != "filler" or unit != "second"):
                 digits = word.meaning if word.role == "number" else "1"
                 word, at = quantities.amount(digits, unit, every=word.role == "every"), at + 1
         if word.role == "number":
             _add_number(word, words)
-        else:
+        elif not (lower == "long" and words and words[-1].role == "number"):
             words.append(word)
+
+
+def _expects_name(words: list[Word]) -> bool:
+    """After "use" or "switched to", but not after the "to" of an infinitive."""
+    if words and words[-1].role in ("to", "from"):
+        return any(word.role == "change" for word in words[-4:])
+    return bool(words) and words[-1].role in _LEADS_TO_NAME
 
 
 def _add_number(number: Word, words: list[Word]) -> None:
@@ -122,23 +141,36 @@ def _unlisted(lower: str) -> Word:
         return Word(lower.removeprefix("./").rstrip("/"), "name", ("path",))
     if not lower.isalpha():
         return Word(lower, "name", ("name",))
-    return Word(sys.intern(stem(lower)), "action" if lower.endswith(("ed", "ly")) else "unknown")
+    root = stem(_DERIVED.sub("", lower))
+    return Word(sys.intern(root), "action" if lower.endswith(("ed", "ly")) else "unknown")
 
 
 def _read_chinese(run: str) -> list[Word]:
     from .chinese import segment
 
+    known, pieces = lexicon().spellings, segment(run)
     words: list[Word] = []
-    previous = ""
-    for spelling in segment(run):
-        found = _chinese_word(spelling)
-        # A familiar name such as 小樊 is in no dictionary, and comes apart.
-        if len(spelling) == 1 and previous in ("小", "老", "阿") and found[0].role in ("unknown", "action", "name"):
-            words[-1] = Word(previous + spelling, "name", ("name",))
+    at = 0
+    while at < len(pieces):
+        # Our phrases, such as 先问我, are made of words so common that jieba leaves them apart.
+        ends = range(min(at + _LONGEST_PHRASE, len(pieces)), at + 1, -1)
+        end = next((end for end in ends if "".join(pieces[at:end]) in known), at + 1)
+        if end == at + 1 and _starts_name(pieces[at]) and end < len(pieces) and _ends_name(pieces[end]):
+            end += 1
+            words.append(Word("".join(pieces[at:end]), "name", ("name",)))
         else:
-            words += found
-        previous = spelling
+            words += _chinese_word("".join(pieces[at:end]))
+        at = end
     return words
+
+
+def _starts_name(piece: str) -> bool:
+    """A person's name, such as 小樊 or 张伟, is in no dictionary and comes apart."""
+    return len(piece) == 1 and (piece in _FAMILIAR or piece in _SURNAMES)
+
+
+def _ends_name(piece: str) -> bool:
+    return len(piece) == 1 and (piece in _SURNAMES or piece not in lexicon().spellings)
 
 
 @lru_cache(8192)
@@ -151,7 +183,7 @@ def _chinese_word(spelling: str) -> tuple[Word, ...]:
     tag = part_of_speech(spelling)
     if tag == "ns":
         return (Word(spelling.removesuffix("市"), "value", ("place",)),)
-    if tag in _NAME_TAGS or (len(spelling) == 2 and spelling[0] in "小老阿" and spelling[1] in "王李张刘陈杨黄赵周吴"):
+    if tag in _NAME_TAGS or (len(spelling) == 2 and spelling[0] in _FAMILIAR and spelling[1] in _SURNAMES):
         return (Word(spelling, "name", ("name",)),)
     for cut in range(len(spelling) - 1, 0, -1):
         head, tail = spelling[:cut], spelling[cut:]
