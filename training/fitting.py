@@ -1,6 +1,6 @@
 """Fits the extractor's weights to labelled turns."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ SMALLEST_WEIGHT = 0.02
 class Row(NamedTuple):
     author: str
     signs: list[str]
-    wording: set[str]
+    wording: list[str]
     lasts: bool
     weight: float
 
@@ -57,7 +57,7 @@ def _rows(example: Example, author: str, weights: dict[str, float]) -> Iterator[
                 # The rest of a lasting turn is unlabelled, and often lasts too.
                 weight = weights[example.label] if lasts or example.label == "no" else 0.3
                 signs = model.cue_signs(reading.cues) + model.shape_signs(reading, len(readings))
-                yield Row(author, signs, set(model.wording(reading)), lasts, weight)
+                yield Row(author, signs, model.wording(reading), lasts, weight)
 
 
 def _overlaps_gold(reading: Reading, example: Example) -> bool:
@@ -81,4 +81,4 @@ def _is_plain(term: str) -> bool:
 
 def _features(row: Row, common: set[str]) -> dict[str, float]:
     size = WORDING_GAIN * model.wording_scale(len(row.wording))
-    return dict.fromkeys(row.signs, 1.0) | dict.fromkeys(sorted(row.wording & common), size)
+    return dict.fromkeys(row.signs, 1.0) | {term: n * size for term, n in Counter(row.wording).items() if term in common}

@@ -14,13 +14,13 @@ _DIAGNOSIS = any_of("cause", "pitfall", "reason")
 _FOR_GOOD = any_of("henceforth", "decided", "memo", "convention", "absolute")
 _UNSURE = DOUBT - {"one_off"}
 _LABEL = r"(?:option |方案)?([a-d1-4一二三四])"
-_CHOSEN = rf"(?i)(?:^|with |use |pick |[选用就按]|(?=option |方案)){_LABEL}(?=$|[,.，。吧!]| (?:it is|please|then|for|from|and))"
+_CHOSEN = re.compile(rf"(?i)(?:^|with |use |pick |[选用就按]|(?=option |方案)){_LABEL}(?=$|[,.，。吧!]| (?:it is|please|then|for|from|and))")
 _OPTION = rf"(?im)^[-* ]*+{_LABEL}(?:\*\*)?[.):：、）] ?(.+)"
 _OFFER = r"(?i)(?:(?:do you )?want me to|should (?:i|we)|shall (?:i|we)|would you like me to) (.+)\?|(?:要不要|需要我|要我)(.+?)吗?[？?]"
 _ORDINALS = "a1一", "b2二", "c3三", "d4四"
 _ADVICE = r"(?i)(?:I(?:'d| would)? (?:recommend|suggest) |我?(?:建议|推荐))(.{8,})"
-_NAMED = r"(?i)(?:([\w.+#-]{2,30}) it is|那?就[用选]? ?([a-z][\w.+#-]{1,30}?) ?[吧了])(?:$|[,.!，。 ])"
-_LONGEST_REPLY = 200
+_NAMED = re.compile(r"(?i)(?:([\w.+#-]{2,30}) it is|那?就[用选]? ?([a-z][\w.+#-]{1,30}?) ?[吧了])(?:$|[,.!，。 ])")
+_LONGEST_CHOICE = 12  # words
 _LONGEST_OPTIONS = 6000
 
 
@@ -33,12 +33,13 @@ def confirmed(reply: list[Reading], before: Sequence[Turn]) -> Proposal | None:
     answer = before[-1].text
     if "solved" in cues:
         return _lesson(answer)
-    if "one_off" in opening.cues or len(opening.text) > _LONGEST_REPLY:
+    if "one_off" in opening.cues or (len(opening.words) > _LONGEST_CHOICE and cues.isdisjoint(_FOR_GOOD)):
         return None
+    text = tidy(opening.text)
     is_for_good = not cues.isdisjoint(_FOR_GOOD)
-    if option := _chosen_option(opening.text, answer[-_LONGEST_OPTIONS:]):
+    if option := _chosen_option(text, answer[-_LONGEST_OPTIONS:]):
         return Proposal(option, "decision", False, *(("stated", 0.8) if is_for_good else ("hinted", 0.3)), True)
-    if choice := _named_choice(opening, before):
+    if choice := _named_choice(text, before):
         return choice
     if is_for_good and "assent" in opening.cues:
         return _accepted(answer)
@@ -66,7 +67,7 @@ def _lesson(answer: str) -> Proposal | None:
 
 
 def _chosen_option(reply: str, answer: str) -> str | None:
-    if not (choice := re.search(_CHOSEN, tidy(reply))):
+    if not (choice := _CHOSEN.search(reply)):
         return None
     labels = next(labels for labels in _ORDINALS if choice[1].lower() in labels)
     options = list(re.finditer(_OPTION, answer))
@@ -78,9 +79,9 @@ def _chosen_option(reply: str, answer: str) -> str | None:
     return f"{topic.rstrip(':：')} → {text}" if 0 < len(topic) <= 80 else text
 
 
-def _named_choice(reply: Reading, before: Sequence[Turn]) -> Proposal | None:
+def _named_choice(reply: str, before: Sequence[Turn]) -> Proposal | None:
     """Pair "TOML it is" with the question that it settles."""
-    if not (named := re.match(_NAMED, tidy(reply.text))):
+    if not (named := _NAMED.match(reply)):
         return None
     choice = named[1] or named[2]
     for sentence in (sentence.text for turn in before[-2:] for sentence in own_prose(turn.text).sentences):

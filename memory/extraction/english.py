@@ -68,9 +68,10 @@ VOCABULARY: Vocabulary = {
         (is|are) (banned|forbidden|off-limits|mandatory); (thats|that is) how (we|i); company policy; pet peeve;
         (a|as a) general (thing|preference); (our|team) (style guide|conventions); applies (to|everywhere); the norm;
         (british|american|us|uk) (english|spelling); is a (must|hard requirement); (team|our) (policy|standard|practice);
-        ^as a (general|) (rule|principle); (our|my|guiding|core|general) (principle|philosophy); general thing with me""",
+        ^as a (general|) (rule|principle); (our|my|guiding|core|general) (principle|philosophy); general thing with me;
+        (thats|that is|its) (the|our|a) (rule|policy|convention|standard)""",
     "absolute": f"""^(always|never) {_ACT}; ^(always|never) (,|ever); ^(dont|do not) ever; under no circumstances;
-        (you|we|claude|cursor|ai|agent|agents) (should|must|need to|have to|are to) (always|never); must never;
+        (you|we|claude|cursor|ai|agent|agents) (should|must|need to|have to|are to) (always|never);
         (want|need|like|expect) you to (always|never); i (never|always) want; i (dont|do not) ever want;
         (sure|remember) (to|you) (always|never); (can|could) you (please|) (always|never); at all times;
         (should|must|shall) (never|not ever) (use|commit|push|edit|modify|touch|run|access|hardcode|import);
@@ -99,7 +100,7 @@ VOCABULARY: Vocabulary = {
         (this|it) is a (tabs|pnpm|bun|uv|yarn|typescript|greenfield); (in|for) our (db|database|api|apis|tests|stack|setup)""",
     "personal": f"""(all|any|every) (of|) my {_WORK}; (in|on|for|across) (all|any|every) {_WORK}; on everything;
         (whatever|whichever|regardless of|no matter) (the|what|which|) (project|repo|language); you write for me;
-        (anything|everything|any code) you write; ^in general; personally; at work; my (laptop|machine|machines|editor|shell);
+        (anything|everything|any code) you write; ^in general; personally; at work; (all|any of) my machines;
         about me; (bugs|annoys) me; your (messages|replies|answers|responses); when you talk;
         (talk|talking|speak|working|work) (with|to) me; not just (this|here|in this); in my commits; (how|way) i (work|like|want); everywhere i;
         (im|i am) a visual; i learn; with me; (give|show) me (full|whole|complete)""",
@@ -122,20 +123,22 @@ VOCABULARY: Vocabulary = {
         i said no""",
     "reserved": """(ill|i will|i can|let me) (do|run|test|commit|push|build|start|handle|check|deploy|merge|apply|review)
         (it|that|them|those|this|) (myself|manually); (i|ill|i will) (do|handle|run) (that|those|the commits); leave (that|it|those) to me;
-        (i|i always) have (it|one) running; (its|is) (already|always) running; (by|it|them|that) (yourself|myself)""",
+        (i|i always) have (it|one) running; (its|is) (already|always) running; (by|it|them|that) myself;
+        yourself""",
     "unwanted": """(i|we) (definitely|really|just|) (dont|do not) (want|need) (any|to have any|to use|to support|to maintain|you to ever);
         (i|we) (want|would like|try|prefer) to avoid; (id|i would) like to avoid; i refuse to; (we|i) (dont|do not) care about;
         (no|dont need|do not need|need for|worry about|care about) (backward|backwards|back|legacy) (compatibility|compat|support)""",
     "contrast": """, (not|never); instead of; rather than; and not; but not; only; not the;
         over (a|an|the|using); (rather|prefer) (use|have|not)""",
-    "manner": f"""(answer|reply|respond|talk|speak|write) (to me|me|back|) (only|always|) in {_LANGUAGE};
+    "manner": f"""(answer|answers|reply|replies|respond|talk|speak|write) (to me|me|back|) (only|always|) in {_LANGUAGE};
         (your|keep) (answers|replies|responses|explanations);
         ^be (concise|brief|terse|blunt|direct); answer first; ^(no|skip the) (preamble|emojis|emoji|fluff|flattery);
         (put|give|with) the (answer|conclusion) first; (give|show|send) me (the|) (full|whole|complete) (files|file) when;
         ^(always|please always) (answer|reply|respond)""",
     "practice": """^(we|our team|my team|the team|everyone|here we) (only|always|never|also|all|usually|dont|do not|)
         (use|uses|deploy|ship|release|follow|squash|rebase|pin|host|store|target|support|track|mock|keep|write|run
-        |commit|merge|branch|name|prefix|allow|manage|develop|rely on|version|work in|work off|put);
+        |commit|merge|branch|name|prefix|allow|manage|develop|indent|log|review|lint|format|tag|wrap|validate|document|generate|return
+        |rely on|version|work in|work off|put);
         ^we (always|never); ^we (do all|dont do|do not do|are on|are a|are an|standardize|standardise);
         ^(we are|were) (not|only) using; ^we (got rid of|no longer use|stopped using); (repo|project|codebase|team) (only|) (uses|follows|targets);
         ^(we are|were) (just|now|currently|already) using; ^we (dont|do not) (support|allow|need to support);
@@ -196,7 +199,7 @@ VOCABULARY: Vocabulary = {
         quoted (is a|is an|is the|in our)""",
     "purpose": f"""(this|our|the) {_PROJECT} is (a|an|for|used by); (we are|were|im|i am) building (a|an);
         this is (a|an) (internal|throwaway|personal|hobby|side|open source|legacy|research|prototype);
-        (our|the) (users|customers|audience) (are|is) (mostly|mainly|all|usually);
+        (users|customers|audience) (are|is) (mostly|mainly|all|usually);
         this is a greenfield; (this|our) (tool|cli|product) is (for|to|meant|a|an); (there are|we have) no (real|) users""",
     "schedule": f"""every (other|second|) ({_DAY[1:-1]}|week|two weeks|month|sprint|night); on (mondays|tuesdays|wednesdays
         |thursdays|fridays|weekends); code freeze""",
@@ -216,7 +219,8 @@ VOCABULARY: Vocabulary = {
         |enabled|increased|fixed|made|bumped|updated); ^(setting|adding|switching|using|pinning|passing|moving|changing
         |disabling|switched|added|changed|set|add|pin|moved|replaced|fixed); (fix|solution|workaround) (is|was|:);
         (fixes|solves|avoids|resolves) (it|this|that|the); (need|needs|has|have) to; you need""",
-    "reason": "because; otherwise; unless; or else; or it; or the; since; , so; so that; without; due to; cause",
+    "reason": """because; otherwise; unless; or else; or it; or the; since; , so; so that; without; due to; cause;
+        as (that|it|they); , (it|that|they) (ruins|breaks|break|makes|slows|messes|costs|causes|confuses)""",
     "pitfall": """silently; only (works|work|pass|passes) (if|when|with|on); (doesnt|does not|wont|will not) (work|support|pass|reload|start)
         (with|on|in|unless|without|if); (breaks|fails|hangs|crashes|deadlocks|locks|times out|out of memory|wont start) (if|unless|without|when);
         by default; (ignores|drops|truncates|caches|buffers|blocks|strips|swallows|overwrites|defaults to)""",
@@ -226,7 +230,7 @@ VOCABULARY: Vocabulary = {
         |dependencies|deps|migrations|type hints|types|annotations|emoji|emojis|summary|summaries|explanations|answers
         |replies|responses|messages|exceptions|ternaries|any type|library|libraries|diff|diffs|docs|documentation|readme|spec|plan|plans|ask me|approval|confirm|code|functions
         |classes|variables|abstractions|spelling|bullet|jargon|secrets|env|logging|main|master|sql|style|review
-        |fallback|fallbacks|workarounds|hacks|hardcode|hardcoded|compatibility|abstraction|duplication|simplicity|maintainability
+        |version number|bump|reformat|fallback|fallbacks|workarounds|hacks|hardcode|hardcoded|compatibility|abstraction|duplication|simplicity|maintainability
         |dev server|git|deploy|deploys|release|releasing|lockfile|logs|helpers|utils|frameworks|plugins|mcp|mcps|markdown|jsdoc);
         (new|writing a) (helper|util|dependency|package|endpoint|component)""",
     "tool": """(npm|pnpm|yarn|bun|deno|node|pip|uv|poetry|conda|cargo|maven|gradle|makefile|bazel|nix|brew|docker|podman
@@ -250,7 +254,8 @@ VOCABULARY: Vocabulary = {
         |changes|commit|pr|branch|case|part|class|script|component|issue|fix|task|step|feature|query|approach
         |field|section|version|solution|idea|plan|draft|design|layout); (option|step|phase|line|item) (1|2|3|4|a|b|c|one|two); (see|the|as) (above|below);
         the (first|second|third|last|other|latter|former) (one|version|option|approach); one better; the same; the (latter|former); screenshot;
-        (prefer|like|liked|love) (how|the way|the old|the previous|the new|what you|your); (commits|minutes) ago""",
+        (prefer|like|liked|love) (how|the way|the old|the previous|the new|what you|your); (commits|minutes) ago;
+        earlier""",
     "question": """?; ^(what|how) (is|are|do|does|did|about|would|should|can|come|much|long|was|happens|happened);
         ^(whats|why|which one|who is|wheres|where is|where are|where do|is it|is there|is this|is that
         |are you|are there|are we|do you|do we|do i|does|did|should i|should we|shall|can i|can we|could we|would it
@@ -265,7 +270,8 @@ VOCABULARY: Vocabulary = {
     "reported": """(he|she|they|someone|docs|doc|readme|article|post|reviewer|blog|guide|friend|coworker|colleague|it|boss|error
         |message|ticket|warning|comment|spec|page)
         (says|said|say|claims|suggests|suggested|recommends|thinks|prefers|wants|wrote|likes|insists); according to;
-        i (read|heard); ^(he|she|his|her|their); ^they (use|always|never); you said; i never said; ^as (a|an) (user|admin|customer|visitor); (blog|linkedin) post; (tweet|essay|poem|story) about""",
+        i (read|heard); ^(he|she|his|her); ^they (use|always|never); you said; i never said; ^as (a|an) (user|admin|customer|visitor); (blog|linkedin) post; (tweet|essay|poem|story) about;
+        that (says|reads); saying (that|to)""",
     "persona": """^you are (a|an) (senior|expert|helpful|highly|experienced|professional|world|staff|principal|ai|autonomous
         |specialized|skilled|code|software|coding|security); ^(act|acting) as; ^your (task|job|goal|role|mission) is;
         ^assume you are; ^you (are|have been) (tasked|given); (output|response) format :; ^implement the following""",
@@ -286,7 +292,8 @@ VOCABULARY: Vocabulary = {
         i (cant|cannot|dont) (see|find);
         (not|isnt|arent) working; ^(it|this|that) (fails|failed|crashes|doesnt|didnt|still); (always|keeps) (fails
         |failing|crashes|crashing|shows|returns); (is|are) (broken|down|wrong|missing|slow|failing|red); too (much|many|slow); this error; ^still;
-        (fails|failed|failing) (because|since) (we|i|you); is inaccurate""",
+        (fails|failed|failing) (because|since) (we|i|you); is inaccurate;
+        (whenever|every time|everytime|each time) i (click|open|run|try|save|start|press|type|select|load|go|refresh|hit|restart|switch)""",
     "slip": "typo; (i|you) (just|) (forgot|hadnt|misread); my (bad|mistake|fault); sorry; missing (import|comma|bracket)",
     "task": """^(fix|add|remove|delete|update|change|create|implement|rename|refactor|move|revert|undo|rewrite|redo|swap
         |replace|adjust|find|look|take a look|have a look|try|go ahead|continue|proceed|finish|help|investigate

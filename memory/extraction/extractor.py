@@ -1,6 +1,5 @@
 """From one turn to its proposals: rules and model judge each statement, and their agreement sets its strength."""
 
-import math
 from collections.abc import Sequence
 
 from ..privacy import refusal
@@ -16,7 +15,7 @@ from .statements import statements, tidy
 MAX_PROPOSALS = 8
 
 # The least score for each strength, chosen by cross-validation (see `training/`).
-STATED: dict[Grade, float] = {"firm": 0.4, "fair": 0.75}
+STATED: dict[Grade, float] = {"firm": 0.4, "fair": 0.75, "weak": 0.95}
 LIKELY = 0.6
 HINTED = 0.33
 
@@ -47,7 +46,7 @@ def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Propos
     is_doubtful = prose.is_document or not all(_TURN_IN_DOUBT.isdisjoint(r.cues) for r in readings)
     proposals: list[Proposal] = []
     for reading in readings:
-        if _sets_the_rest_aside(reading):
+        if "one_off" in reading.cues and _sets_the_rest_aside(reading):
             break
         if _can_stand_alone(reading):
             score = model.score(reading, len(readings))
@@ -66,21 +65,21 @@ def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Propos
 
 def _sets_the_rest_aside(reading: Reading) -> bool:
     """Whether it is a bare "Just for today." or "For this run:", which governs what follows."""
-    if "one_off" not in reading.cues or not reading.cues.isdisjoint(_ERRAND):
+    if not reading.cues.isdisjoint(_ERRAND):
         return False
     return len(reading.words) <= _MARKER_WORDS or reading.text.endswith((":", "："))
 
 
 def _can_stand_alone(reading: Reading) -> bool:
     is_whole = len(reading.words) >= _FEWEST_WORDS and not reading.text.endswith((":", "："))
-    return is_whole and reading.cues.isdisjoint(_NEVER_KEPT)
+    return is_whole and len(reading.text) <= MAX_LENGTH and reading.cues.isdisjoint(_NEVER_KEPT)
 
 
 def _strength(reading: Reading, score: float, is_doubtful: bool) -> Strength | None:
     verdict = verdict_on(reading.cues)
     if not verdict or is_doubtful or _dangles(reading):
         return "hinted" if score >= HINTED else None
-    if score >= STATED.get(verdict.grade, math.inf):
+    if score >= STATED[verdict.grade]:
         return "stated"
     if score >= LIKELY:
         return "likely"

@@ -27,7 +27,8 @@ class Model:
         """How likely the statement is to last, from 0 to 1. `turn_size` counts the statements of its turn."""
         terms = wording(reading)
         total = self._cue_total(reading.cues) + self._total(shape_signs(reading, turn_size))
-        return 1 / (1 + math.exp(-total - self._total(terms) * wording_scale(len(terms))))
+        total += self._total(terms) * wording_scale(len(terms))
+        return (1 + math.tanh(total / 2)) / 2  # The logistic function, in a form that cannot overflow.
 
     def _total(self, features: list[str]) -> float:
         return sum(map(self._weight, features, repeat(0.0)))
@@ -56,7 +57,7 @@ def shape_signs(reading: Reading, turn_size: int) -> list[str]:
 def wording(reading: Reading) -> list[str]:
     """The stems of its words, and their pairs. "^" stands for the start."""
     stems = [word[:_STEM] for word in reading.words]
-    return [*dict.fromkeys([*stems, "^ " + stems[0], *map(" ".join, pairwise(stems))])]
+    return [*stems, "^ " + stems[0], *map(" ".join, pairwise(stems))]
 
 
 def wording_scale(count: int) -> float:

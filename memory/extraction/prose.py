@@ -46,7 +46,9 @@ def own_prose(text: str) -> Prose:
     is_long = len(text) > _LONG_TURN
     if len(text) > _HEAD + _TAIL:
         text = text[:_HEAD].rpartition("\n")[0] + "\n\n" + text[-_TAIL:].partition("\n")[2]
-    lines = _without_introduced_paste(_QUOTED_PARAGRAPHS.sub("", text).strip().splitlines())
+    lines = text.strip().splitlines()
+    if len(lines) > 1:
+        lines = _without_introduced_paste(_QUOTED_PARAGRAPHS.sub("", text).strip().splitlines())
     sentences: list[Sentence] = []
     lead_in, has_layout = "", False
     for line in filter(str.strip, lines):

@@ -63,6 +63,7 @@ _RULES: dict[Grade, tuple[Rule, ...]] = {
         _rule("preference", "later", _DIRECTIVE | {"recurring"}, unless=_LOCAL),
         _rule("preference", "unwanted", _ABOUT_WORK | _BROAD, unless=_ERRAND),
         _rule("preference", "prohibit", any_of("reserved", "correction"), _ABOUT_WORK, unless=_LOCAL),
+        _rule("preference", "prohibit", "reason", "conduct", unless=_OF_THE_MOMENT | {"pronoun"}),
         _rule("preference", "invariant", _WANTED, _ABOUT_WORK | {"setting"}, unless=_OF_THE_MOMENT),
         _rule("preference", "recurring", _WANTED | {"conduct", "task"}, unless=_LOCAL | {"story"}),
         _rule("preference", any_of("here", "personal", "nagging"), _WANTED, unless=_ERRAND),

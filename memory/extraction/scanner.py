@@ -5,8 +5,9 @@ would take longer to compile than a backfill takes to run.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple, get_args
 
 from . import chinese, english
@@ -15,7 +16,7 @@ from .cues import Cue, Cues, Vocabulary
 QUOTATION = r'"[^"\n]{0,600}+"|`[^`\n]{0,600}+`|“[^“”\n]{0,600}+”|「[^「」\n]{0,600}+」'
 
 _QUOTATION = re.compile(QUOTATION)
-_WORD = re.compile(r"[a-z0-9]++(?:[./_-][a-z0-9]++)*+|[,;:?(—]|[a-zß-ӿ]++|\w|(?<= )-(?= )|[.!](?= )")
+_WORD = re.compile(r" ?+([a-z0-9]++(?:[./_-][a-z0-9]++)*+|[,;:?(—]|[a-zß-ӿ]++|\w|(?<= )-(?= )|[.!](?= ))")
 _CHOICE = re.compile(r"[()]")
 _PAUSES = [*",;:?(—-.!", "but"]
 _OPENING = "^"
@@ -26,6 +27,8 @@ _BIT: dict[Cue, int] = {cue: 1 << place for place, cue in enumerate(get_args(Cue
 _IDIOM, _FILLER, _PAUSE = _BIT["idiom"], _BIT["filler"], _BIT["pause"]
 _STEERING = _IDIOM | _PAUSE
 
+_Slots = list[list[list[str]]]
+
 
 class Reading(NamedTuple):
     text: str
@@ -34,17 +37,31 @@ class Reading(NamedTuple):
 
 
 class _Node:
-    __slots__ = ("after", "cues")
+    """The phrases that begin with the words that lead here.
+
+    A node branches when it is first reached: the phrases spell out some 50,000 nodes, and few are ever needed.
+    """
 
     def __init__(self) -> None:
-        self.after: dict[str, _Node] = {}
         self.cues = 0
+        self._unfinished: list[tuple[list[str], _Slots, int]] = []
 
-    def grow(self, words: list[str]) -> "_Node":
-        node = self
-        for word in words:
-            node = node.after.get(word) or node.after.setdefault(word, _Node())
-        return node
+    def add(self, words: list[str], slots: _Slots, cue: int) -> None:
+        """Add the phrases that go on with `words`, and then with one choice from each slot."""
+        if words:
+            self._unfinished.append((words, slots, cue))
+        elif slots:
+            for choice in slots[0]:
+                self.add(choice, slots[1:], cue)
+        else:
+            self.cues |= cue
+
+    @cached_property
+    def after(self) -> "dict[str, _Node]":
+        after = defaultdict[str, _Node](_Node)
+        for words, slots, cue in self._unfinished:
+            after[words[0]].add(words[1:], slots, cue)
+        return dict(after)
 
 
 def read(text: str) -> Reading:
@@ -123,14 +140,9 @@ def _chinese_tree() -> _Node:
 
 
 def _plant(root: _Node, vocabulary: Vocabulary, split: Callable[[str], list[str]]) -> _Node:
-    for mark in _PAUSES:
-        root.grow([mark]).cues |= _PAUSE
+    root.add([], [[[mark] for mark in _PAUSES]], _PAUSE)
     for cue, phrases in vocabulary.items():
         for phrase in phrases.replace(_OPENING, f"{_OPENING} ").split(";"):
-            nodes = [root]
-            for slot in filter(str.strip, _CHOICE.split(phrase)):
-                choices = [split(choice) for choice in slot.split("|")]
-                nodes = [node.grow(choice) for node in nodes for choice in choices]
-            for node in nodes:
-                node.cues |= _BIT[cue]
+            slots = filter(str.strip, _CHOICE.split(phrase))
+            root.add([], [list(map(split, slot.split("|"))) for slot in slots], _BIT[cue])
     return root

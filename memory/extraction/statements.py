@@ -14,6 +14,7 @@ _LASTING = _DURATION | any_of(
     *("arrangement", "constraint", "definition", "purpose", "schedule", "cause", "unwanted"),
 )
 _PASSING = any_of("task", "aside", "question", "request")
+_AT_HAND = any_of("particular", "trouble")
 # A clause with one of these changes the meaning of its neighbours, so it is never trimmed.
 _QUALIFYING = any_of("hedge", "reported", "past", "pasting", "musing", "prohibit", "oblige")
 _CONTINUING = _DURATION | any_of("one_off", "absolute", "reason", "recurring")
@@ -37,10 +38,9 @@ _BARE, _SHORT = 4, 10  # words
 
 def statements(sentences: list[Sentence]) -> list[Reading]:
     readings = [_lasting_part(reading) for reading in _joined(sentences) if reading.words]
-    for index in [n for n, reading in enumerate(readings) if "nagging" in reading.cues]:
-        for near in range(max(index - 1, 0), min(index + 2, len(readings))):
-            if "prohibit" in readings[near].cues:
-                readings[near] = _with(readings[near], "correction")
+    for index, reading in enumerate(readings):
+        if "prohibit" in reading.cues and any("nagging" in r.cues for r in readings[max(index - 1, 0) : index + 2]):
+            readings[index] = _with(reading, "correction")
     return readings
 
 
@@ -59,7 +59,7 @@ def _lasting_part(reading: Reading) -> Reading:
         rule = re.search(_DICTATED, reading.text)
         if rule and (dictated := read(rule[1])).words:
             return _with(dictated, "memo")
-    if reading.cues.isdisjoint(_LASTING) or reading.cues.isdisjoint(_PASSING):
+    if reading.cues.isdisjoint(_LASTING) or reading.cues.isdisjoint(_PASSING | _AT_HAND):
         return reading
     return _trimmed(reading)
 
@@ -122,7 +122,7 @@ def _trimmed(reading: Reading) -> Reading:
     last = lasting[-1]
     if not clauses[last].cues.isdisjoint(_UNFINISHED):
         last += 1
-    end = next((n for n in range(last + 1, len(clauses)) if _is_passing(clauses[n])), len(clauses))
+    end = next((n for n in range(last + 1, len(clauses)) if _moves_on(clauses[n])), len(clauses))
     if any(_qualifies(clause) for clause in clauses[end:]):
         end = len(clauses)
     return read("".join(clause.text for clause in clauses[start:end]).strip())
@@ -139,6 +139,12 @@ def _asks_apart(clauses: list[Reading], last_lasting: int) -> bool:
 def _is_passing(clause: Reading) -> bool:
     is_whole = len(clause.words) > 2 or "aside" in clause.cues
     return not clause.cues.isdisjoint(_PASSING) and is_whole and not _qualifies(clause)
+
+
+def _moves_on(clause: Reading) -> bool:
+    """Whether a later clause turns to today's work. A short one may instead narrow the rule: ", in this file"."""
+    is_at_hand = not clause.cues.isdisjoint(_AT_HAND) and len(clause.words) > _BARE + 1 and "reason" not in clause.cues
+    return _is_passing(clause) or (is_at_hand and not _qualifies(clause))
 
 
 def _qualifies(clause: Reading) -> bool:
