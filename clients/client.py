@@ -28,7 +28,7 @@ class Client:
         """Has the service's parts and methods: `client.service.memories.search(query)`."""
         self._local: tuple[Stamp | None, Service] | None = None
 
-    def call(self, name: str, *args: object, **kwargs: object) -> Any:
+    def call(self, name: str, /, *args: object, **kwargs: object) -> Any:
         request = _encode(name, args, kwargs)
         try:
             return self._send(name, request)

@@ -70,6 +70,14 @@ class History:
         with self._workspace.journal.reading() as db:
             return dict(db.execute(per_day, (time.time() - days * 86_400,)).fetchall())
 
+    def choices(self) -> dict[str, list[str]]:
+        """The projects and harnesses that a search can be narrowed to."""
+        excluded = self._workspace.excluded_places()
+        projects = {p.project for p in self._workspace.projects.places() if p.folder and p.id not in excluded}
+        with self._workspace.journal.reading() as db:
+            harnesses = [name for (name,) in db.execute("SELECT DISTINCT harness FROM sessions ORDER BY harness")]
+        return {"projects": sorted(projects), "harnesses": harnesses}
+
     def _places(self, project: str) -> set[int] | None:
         excluded = self._workspace.excluded_places()
         if project == EVERY_PROJECT and not excluded:

@@ -67,7 +67,7 @@ class Memories:
         offset: Annotated[int, msgspec.Meta(ge=0)] = 0,
         limit: Limit = 100,
     ) -> MemoryPage:
-        """One page of exactly this scope, best match first, then last said first. "kept" is what is in MEMORY.md."""
+        """One page of exactly this scope, best match first, then newest first. "kept" is what is in MEMORY.md."""
         recent, now = self._store.activity.tally(), time.time()
         states, kinds, projects = Counter[str](), Counter[str](), Counter[str]()
         chosen: list[tuple[Memory, float]] = []
@@ -82,7 +82,7 @@ class Memories:
             projects[its_project] += in_state and in_kind
             if in_state and in_kind and in_project:
                 chosen.append((memory, score))
-        chosen.sort(key=lambda hit: (-hit[1], -hit[0].said, hit[0].id))
+        chosen.sort(key=lambda hit: (-hit[1], -hit[0].created, hit[0].id))
         page = self._hits(chosen[offset : offset + limit], query.strip())
         return MemoryPage(total=len(chosen), memories=page, states=+states, kinds=+kinds, projects=+projects)
 
