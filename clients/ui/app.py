@@ -25,6 +25,7 @@ READS = {
     "history.search",
     "history.around",
     "history.activity",
+    "history.choices",
     "health.status",
 }
 WRITES = {
