@@ -153,7 +153,7 @@ class Keeper:
             return
         changed = {id: memories.get(id) for id in ledger.changed}
         self._index.show({id: each if each and each.standing == "active" else None for id, each in changed.items()})
-        self._archive.show({id: each if each and _belongs_in_archive(each) else None for id, each in changed.items()})
+        self._archive.show({id: each if each and belongs_in_archive(each) else None for id, each in changed.items()})
         index, archive = str(self._index), str(self._archive)
         archive_changed = archive != (self._archive_text or ARCHIVE_TITLE)
         meta = encode_meta(ledger.statements.values())
@@ -168,5 +168,5 @@ class Keeper:
             self._in_step_with = None
 
 
-def _belongs_in_archive(memory: Memory) -> bool:
+def belongs_in_archive(memory: Memory) -> bool:
     return memory.standing == "archived" and memory.established and memory.reason != "moved"
