@@ -37,10 +37,12 @@ COMMANDS = {
     "restore": "forgetting.restore",
     "prune": "forgetting.prune",
     "reprocess": "ingest.reprocess",
+    "sync": "sync.sync",
     "export": "ingest.export",
     "connect": "integration.connect",
     "disconnect": "integration.disconnect",
     "service": "integration.service_app",
+    "doctor": "doctor.doctor",
     "mcp": "mcp.mcp",
 }
 
