@@ -22,10 +22,11 @@ class NoDaemon(LoredError):
 
 
 class Client:
-    def __init__(self, home: Home | None = None) -> None:
+    def __init__(self, home: Home | None = None, reply_seconds: float = REPLY_SECONDS) -> None:
         self.home = home or Home.from_environment()
         self.service = cast("Service", _Proxy(self, ""))
         """Has the service's parts and methods: `client.service.memories.search(query)`."""
+        self._reply_seconds = reply_seconds
         self._local: tuple[Stamp | None, Service] | None = None
 
     def call(self, name: str, /, *args: object, **kwargs: object) -> Any:
@@ -44,13 +45,13 @@ class Client:
                 channel.connect(os.fsencode(self.home.socket))
             except OSError:
                 raise NoDaemon("the daemon is not running; start it with `lored run`") from None
-            channel.settimeout(None if name.startswith(_UNHURRIED) else REPLY_SECONDS)
+            channel.settimeout(None if name.startswith(_UNHURRIED) else self._reply_seconds)
             # No second try in this process: the daemon may have carried the request out before it died.
             try:
                 channel.sendall(request)
                 reply = json.loads(b"".join(iter(lambda: channel.recv(2**18), b"")))
             except TimeoutError:
-                raise LoredError(f"the daemon gave no answer in {REPLY_SECONDS} s; restart it") from None
+                raise LoredError(f"the daemon gave no answer in {self._reply_seconds} s; restart it") from None
             except (OSError, ValueError):
                 raise LoredError("the daemon hung up before it answered; try again") from None
         if "error" in reply:

@@ -30,12 +30,16 @@ class Call(msgspec.Struct):
 Handler = Callable[[Call], Awaitable[object]]
 
 
-async def listen(path: Path) -> SocketListener:
-    """The caller holds the daemon's lock, so a socket found at `path` is a stale one."""
+def check_socket_path(path: Path) -> None:
     if len(os.fsencode(path)) > MAX_SOCKET_PATH_BYTES:
         raise BadInput(f"{path} is too long for a socket (over {MAX_SOCKET_PATH_BYTES} bytes); shorten LORED_HOME")
     if os.path.lexists(path) and not stat.S_ISSOCK(path.lstat().st_mode):
         raise LoredError(f"{path} is not a socket; move it out of the way")
+
+
+async def listen(path: Path) -> SocketListener:
+    """The caller holds the daemon's lock, so a socket found at `path` is a stale one."""
+    check_socket_path(path)
     path.parent.chmod(0o700)
     return await anyio.create_unix_listener(path, mode=0o600)
 

@@ -14,8 +14,9 @@ from . import changes
 from .changes import Change
 from .formats import Keys
 from .harnesses import setup_for
+from .hindrances import CHECKS, Hindrance
 
-__all__ = ["Plan", "is_connected", "missing_programs", "plan_connect", "plan_disconnect"]
+__all__ = ["Plan", "hindrance", "is_connected", "missing_programs", "plan_connect", "plan_disconnect"]
 
 _Receipt = dict[str, list[Keys]]
 
@@ -73,6 +74,13 @@ def missing_programs(harness: str) -> list[str]:
             programs.update(part.programs(changes.read(part.path) or b""))
     # A bare name was put there by hand, and is looked up on the harness's PATH.
     return sorted(program for program in programs if program.startswith("/") and not is_runnable(program))
+
+
+def hindrance(harness: str) -> Hindrance | None:
+    """Why a connected harness does not run our hook, as far as its files tell."""
+    part = setup_for(harness).parts[-1]
+    with _explaining(part.path):
+        return CHECKS[harness](part) if harness in CHECKS else None
 
 
 @contextlib.contextmanager
