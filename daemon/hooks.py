@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from ..adapters.openclaw.events import is_workspace
+
 
 class HookEvent(msgspec.Struct, frozen=True, kw_only=True):
     kind: Literal["prompt", "start"]
@@ -97,8 +99,7 @@ def _parse_common(harness: str, payload: bytes) -> HookEvent | None:
     # Cursor runs Claude Code's hooks as well as its own; answering both would inject twice.
     if sent.agent_id or sent.cursor_version:
         return None
-    # OpenClaw works in the bot's own workspace, which is no project.
-    folder = sent.cwd if sent.cwd and harness != "openclaw" else None
+    folder = None if not sent.cwd or (harness == "openclaw" and is_workspace(sent.cwd)) else sent.cwd
     if sent.hook_event_name == _prompt_event_name(harness):
         return HookEvent(
             kind="prompt",

@@ -84,7 +84,7 @@ class Conversation(msgspec.Struct):
 
     def take(self, event: Event, position: int) -> list[Message]:
         if event.type == "session":
-            self.folder = None if not event.cwd or _is_workspace(event.cwd) else event.cwd
+            self.folder = None if not event.cwd or is_workspace(event.cwd) else event.cwd
         turn = event.message if event.type == "message" else None
         if turn and turn.role == "user":
             return list(self._prompts(event, turn, position))
@@ -135,7 +135,7 @@ class Conversation(msgspec.Struct):
         )
 
 
-def _is_workspace(cwd: str) -> bool:
+def is_workspace(cwd: str) -> bool:
     """The bot's own folder, in its state directory or the older `~/clawd`, is no project."""
     path, state = PurePath(cwd), os.environ.get("OPENCLAW_STATE_DIR")
     in_state = any(part.startswith((".openclaw", ".clawdbot")) for part in path.parts)

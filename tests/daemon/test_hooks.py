@@ -58,7 +58,8 @@ def test_a_plugin_says_when_its_context_is_fresh(harness):
 
 
 def test_an_openclaw_bots_workspace_is_no_project():
-    assert parse("openclaw", "UserPromptSubmit", prompt="add a route").folder is None
+    assert parse("openclaw", "UserPromptSubmit", prompt="add a route", cwd="/u/.openclaw/workspace").folder is None
+    assert parse("openclaw", "UserPromptSubmit", prompt="add a route").folder == "/src/api"
 
 
 def test_cursor_is_answered_once_although_it_also_runs_claude_codes_hooks():

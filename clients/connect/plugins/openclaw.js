@@ -8,6 +8,7 @@ export default {
       if (UNATTENDED_TRIGGERS.includes(ctx.trigger) || UNATTENDED_SESSION.test(ctx.sessionKey ?? "")) return;
       const context = await recall("openclaw", {
         session: ctx.sessionId ?? ctx.sessionKey,
+        folder: ctx.workspaceDir,
         prompt: event.currentUserMessage ?? event.prompt,
         // OpenClaw does not store what we add, so the next turn has never seen it.
         fresh: true,
