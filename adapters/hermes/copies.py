@@ -17,7 +17,8 @@ from .sessions import Session, stored_session
 
 _COPY_GAP_SECONDS = 1.0
 """A branch is copied faster than this from row to row. A person's first turn in it comes later."""
-_MAX_ANCESTORS = 100
+_MAX_ANCESTORS = 10
+"""A parent holds its own copies, so older ancestors matter only where its rows were deleted."""
 _REMEMBERED_TURNS = 256
 
 T = TypeVar("T")

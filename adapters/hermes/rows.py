@@ -44,8 +44,9 @@ class Turn(msgspec.Struct, gc=False):
 def columns(database: Database, user_field: str) -> str:
     """The SELECT list of a `MessageRow`. Never `api_content`: it holds what hooks injected."""
     optional = database.select_list("messages", "active", "compacted", "message_uid", "display_kind", user_field)
+    is_interrupted = f"substr(CAST(content AS BLOB), -{len(INTERRUPTION_END)}) = x'{INTERRUPTION_END.encode().hex()}'"
     return f"""id, session_id, role,
-        CASE WHEN role IN ('user', 'assistant') OR instr(content, '{INTERRUPTION_END}') THEN CAST(content AS TEXT) END,
+        CASE WHEN role IN ('user', 'assistant') OR {is_interrupted} THEN CAST(content AS TEXT) END,
         timestamp,
         (SELECT max(abs(near.timestamp - messages.timestamp) BETWEEN 1e-9 AND {_BULK_SECONDS}) FROM messages near
             WHERE near.id IN (messages.id - 1, messages.id + 1)),

@@ -30,7 +30,7 @@ _DATE = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}+\]"
 _HEADING = r"(?P<heading>[^\n(]{1,80}+\(untrusted[^\n)]{0,80}+\):|[^\n⟦]{1,200}+⟦openclaw:ctx⟧:?)\n"
 _WRAPPER = "|".join(
     (
-        rf"{_HEADING}(?:```json\n(?P<json>(?:(?!```(?:\n|\Z))[^\n]*+\n)*+)```|(?:[^\n]++\n)*+)",
+        rf"{_HEADING}(?:```json\n(?P<json>(?:(?!```(?:\n|\Z))[^\n]++\n)*+)```|(?:[^\n]++\n)*+)",
         rf"System(?: \(untrusted\))?: \[(?:\w{{3}} )?{_DATE}[^\n]*+(?:\nSystem(?: \(untrusted\))?: [^\n]*+)*+",
         r"\[(?:message_id: |media attached[: ])[^\n]*+(?:\nTo send an image back[^\n]*+)?",
         rf"(?P<stamp>\[\w{{3}} {_DATE}) ",

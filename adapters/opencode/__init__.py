@@ -24,11 +24,11 @@ class OpenCode(Adapter):
         from .database import read_tables
         from .tree import read_tree
 
-        return read_tree(Path(source), cursor) if source.endswith(".json") else read_tables(source, cursor)
+        return read_tree(source, cursor) if source.endswith(".json") else read_tables(source, cursor)
 
     def stamp(self, source: str) -> int:
         if source.endswith(".json"):
             from .tree import tree_stamp
 
-            return hash((super().stamp(source), tree_stamp(Path(source))))
+            return hash((super().stamp(source), tree_stamp(source)))
         return database_stamp(source)

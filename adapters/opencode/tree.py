@@ -24,41 +24,43 @@ class _Cursor(msgspec.Struct, array_like=True):
     held: list[str] = []
 
 
-def _messages_folder(source: Path) -> Path:
-    return source.parent.parent.parent / "message" / source.stem
+def _children(file: str, kind: str) -> str:
+    """The folder of a session's messages or a message's parts. A `Path` would cost more than reading the files."""
+    storage, *_, name = file.rsplit("/", 3)
+    return f"{storage}/{kind}/{name.removesuffix('.json')}"
 
 
-def _json_files(folder: str | Path) -> list[str]:
+def _json_files(folder: str) -> list[str]:
     try:
         return sorted(name for name in os.listdir(folder) if name.endswith(".json"))
     except (FileNotFoundError, NotADirectoryError):
         return []
 
 
-def tree_stamp(source: Path) -> int:
+def tree_stamp(source: str) -> int:
     try:
-        return os.stat(_messages_folder(source)).st_mtime_ns
+        return os.stat(_children(source, "message")).st_mtime_ns
     except FileNotFoundError:
         return 0
 
 
-def read_tree(source: Path, cursor: bytes | None) -> Iterator[Batch]:
+def read_tree(source: str, cursor: bytes | None) -> Iterator[Batch]:
     try:
-        session = _SESSION.decode(read_small(source))
+        session = _SESSION.decode(read_small(Path(source)))
     except ValueError as error:
         raise SourceError("not a whole JSON document; it may be being written") from error
-    session.id = source.stem
-    folder = _messages_folder(source)
+    session.id = Path(source).stem
+    folder = _children(source, "message")
     names = [] if session.parent_id else _json_files(folder)
     place, restarted = _resume(cursor, names)
     batch = Batch(messages=[], cursor=b"", restarted=restarted, ignored=bool(session.parent_id))
-    place.held = [name for name in place.held if not _take(folder / name, session, batch)]
+    place.held = [name for name in place.held if not _take(f"{folder}/{name}", session, batch)]
     for name in names[place.listed :]:
         if batch.consumed >= BATCH_BYTES or len(batch.messages) >= BATCH_MESSAGES:
             yield _closed(batch, place, names)
             batch = Batch(messages=[], cursor=b"")
         place.listed += 1
-        if not _take(folder / name, session, batch):
+        if not _take(f"{folder}/{name}", session, batch):
             place.held.append(name)
     yield _closed(batch, place, names)
 
@@ -83,10 +85,10 @@ def _closed(batch: Batch, place: _Cursor, names: list[str]) -> Batch:
     return cleaned(batch)
 
 
-def _take(file: Path, session: Session, batch: Batch) -> bool:
+def _take(file: str, session: Session, batch: Batch) -> bool:
     """Add a message to the batch. False if it is still being written."""
-    written = file.stat().st_mtime
-    folder = file.parent.parent.parent / "part" / file.stem
+    written = os.path.getmtime(file)
+    folder = _children(file, "part")
     try:
         turn = TURN.decode(_contents(file, batch))
     except ValueError:
@@ -94,20 +96,20 @@ def _take(file: Path, session: Session, batch: Batch) -> bool:
         return is_abandoned(written)
     if (role := spoken_role(turn, session)) is None:
         return True
-    files, broken = [folder / name for name in _json_files(folder)], 0
+    files, broken = [f"{folder}/{name}" for name in _json_files(folder)], 0
     for part in files:
         try:
             turn.content.append(PART.decode(_contents(part, batch)))
         except ValueError:
             broken += 1
-    if (broken or not is_whole(turn)) and not all(is_abandoned(path.stat().st_mtime) for path in (file, *files)):
+    if (broken or not is_whole(turn)) and not all(is_abandoned(os.path.getmtime(path)) for path in (file, *files)):
         return False
     batch.skipped += broken
-    batch.messages.append(message_from(file.stem, role, turn, session, written))
+    batch.messages.append(message_from(os.path.basename(folder), role, turn, session, written))
     return True
 
 
-def _contents(file: Path, batch: Batch) -> bytes:
+def _contents(file: str, batch: Batch) -> bytes:
     with open_regular(file) as opened:
         data = opened.read(min(os.fstat(opened.fileno()).st_size, MAX_LINE_BYTES))
     batch.consumed += len(data)

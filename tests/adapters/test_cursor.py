@@ -7,7 +7,7 @@ import pytest
 
 from lored.adapters.cursor import Cursor
 from support.database_logs import FOLDER, START, CursorEditor, CursorStore, CursorTranscripts
-from support.logs import Follower, backfill, jsonl, write
+from support.logs import Follower, jsonl, write
 
 
 @pytest.fixture

@@ -123,7 +123,8 @@ def test_automated_sessions_are_skipped_and_are_no_drift(key, tmp_path):
         ("Ana: Theirs.\n\n[Current message - respond to this]\nHi.", [("Hi.", None, None, False)]),
         ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>x<<<END_OPENCLAW_INTERNAL_CONTEXT>>>Hi.", [("Hi.", None, None, False)]),
         (
-            "[Queued messages while agent was busy]\n\n---\nQueued #1 (from Bo)\nOne.\n\n---\nQueued #2 (from Cy)\nTwo.",
+            "[Queued messages while agent was busy]\n\n"
+            "---\nQueued #1 (from Bo)\nOne.\n\n---\nQueued #2 (from Cy)\nTwo.",
             [("One.", "Bo", None, False), ("Two.", "Cy", None, False)],
         ),
     ],
