@@ -19,8 +19,7 @@ from .note import Note
 _POWER = 1.5  # weak words are many, and must not add up to a strong one
 _HALVED_AT_NOTES = 12
 _SUBJECT_WORDS = 3
-_SUBJECT_BONUS = 0.1
-_RULE_BONUS = 0.25  # a preference opens with the activity that it governs
+_SUBJECT_BONUS = 0.1  # a note opens with what it is about
 _WEAK_WEIGHT = 0.3
 
 _NEEDED = 0.4
@@ -50,7 +49,7 @@ def real_matches(prompt: Keywords, holders: Holders, notes: Mapping[str, Note]) 
     clues = _clues(prompt, holders)
     needed = _NEEDED + _NEEDED_FOR_LENGTH * math.sqrt(sum(prompt.weights.values()))
     needed *= _ASIDE_FACTOR if is_aside(prompt.text) else 1
-    shared = {id: _shared_words(notes[id], clues) for id in _finalists(clues, needed - _RULE_BONUS)}
+    shared = {id: _shared_words(notes[id], clues) for id in _finalists(clues, needed - _SUBJECT_BONUS)}
     weighed = [(id, sum(words.values())) for id, words in shared.items()]
 
     matches: list[tuple[str, float]] = []
@@ -100,7 +99,7 @@ def _finalists(clues: list[_Clue], least: float) -> list[str]:
 def _shared_words(note: Note, clues: list[_Clue]) -> dict[str, float]:
     """The evidence from each word of the prompt. No word of either text counts twice."""
     parts, subject = _parts_and_subject(note.text)
-    bonus = _RULE_BONUS if note.kind == "preference" else _SUBJECT_BONUS
+    bonus = _SUBJECT_BONUS
     words: dict[str, float] = {}
     forms: set[str] = set()
     for word, form, worth, holders in clues:

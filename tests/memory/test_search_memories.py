@@ -82,12 +82,9 @@ def test_a_whole_identifier_counts_though_its_parts_are_everyday_words():
     assert index.recall("read the next line", None) == []
 
 
-def test_a_preference_is_recalled_by_the_activity_that_it_opens_with():
-    index = index_of(
-        Note("rule", "Scripts take a --dry-run switch", "preference", None, False),
-        Note("passing", "Keep Ansible roles tidy, unlike that script", "preference", None, False),
-    )
-    assert ids(index.recall("write a script", None)) == ["rule"]
+def test_a_word_counts_for_more_in_the_note_that_opens_with_it():
+    index = index_of(note("about", "Kafka runs on Nomad"), note("passing", "Ansible sets up Nomad, Consul and Kafka"))
+    assert ids(index.recall("restart kafka", None)) == ["about"]
 
 
 def test_a_runner_up_must_bear_on_another_part_of_the_prompt():
