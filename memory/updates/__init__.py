@@ -4,9 +4,11 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
-from .clauses import VALUES, Clause, split
+from .clauses import split, summed_up
 from .compare import agree, clash
 from .lexicon import Word, lexicon
+from .reader import Clause
+from .slots import VALUES
 from .words import read
 
 Relation = Literal["same", "conflict", "doubt"]
@@ -43,6 +45,8 @@ def relate(a: Claim, b: Claim) -> Relation | None:
         return "same"
     if set(a.keys).isdisjoint(b.keys):
         return None
+    if b.wording < a.wording:
+        a, b = b, a
     mine, theirs = _rules(a), _rules(b)
     clashes = [(one, other, verdict) for one in mine for other in theirs if (verdict := clash(one, other))]
     # Both may hold a pair that clashes within itself: "tabs for now, spaces later".
@@ -100,11 +104,12 @@ def _is_slight(clause: Clause) -> bool:
 def _whole(clauses: list[Clause]) -> Clause | None:
     if len({clause.negative for clause in clauses}) > 1:
         return None
-    return clauses[0]._replace(
+    whole = clauses[0]._replace(
         words=tuple(word for clause in clauses for word in clause.words),
         chosen=tuple(word for clause in clauses for word in clause.chosen),
         rejected=tuple(word for clause in clauses for word in clause.rejected),
     )
+    return summed_up(whole, whole.changed)
 
 
 def _swaps(a: Claim, b: Claim) -> bool:

@@ -1,10 +1,11 @@
-"""How two clauses stand to each other. Every function here is symmetric in its two clauses."""
+"""How two clauses stand to each other."""
 
 from collections.abc import Iterator
 from typing import Literal
 
-from .clauses import VALUES, Clause
 from .lexicon import Family, Word, lexicon
+from .reader import Clause
+from .slots import VALUES
 
 Clash = Literal["conflict", "doubt"]
 
@@ -14,6 +15,8 @@ _CLOCK = Family("topic", _NOTHING, frozenset({"every:86400", "every:604800", "mo
 _NAME = Family("topic", _NOTHING, frozenset({"directory", "prefix"}))
 _UNLISTED = {"clock": _CLOCK, "path": _NAME}
 _ACTS = frozenset({"keep", "run", "write", "create", "send", "show", "start"})
+_MAKING = frozenset({"keep", "write", "create", "show"})
+_ASPECTS = frozenset({"time", "version", "value", "place", "period", "module", "first", "start", "end", "up", "down"})
 _BOUNDS = frozenset({"max", "min", "exceed"})
 _SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
 _WIDER = {"commit_message": "commit", "variable_name": "variable", "default_branch": "branch", "push": "remote"}
@@ -27,8 +30,11 @@ class Difference:
         self.clauses = a, b
         self.meanings = mine, theirs = {word.meaning for word in a.words}, {word.meaning for word in b.words}
         self.shared = {word for word in a.words + b.words if word.meaning in mine and word.meaning in theirs}
-        self.own = _alone(a, theirs), _alone(b, mine)
+        self.own: tuple[list[Word], ...] = _alone(a, theirs), _alone(b, mine)
         self.changed = a.changed or b.changed
+        # "The app" goes without saying, unless the other clause is about something else.
+        if not all(any(word.role not in ("weak", "action", "open", *VALUES) for word in own) for own in self.own):
+            self.own = tuple([word for word in own if word.role != "general"] for own in self.own)
 
     def subject(self, family: Family = _QUANTITY) -> set[Word]:
         return {w for w in self.shared if w.role not in ("weak", "open") and w.meaning not in family.implied}
@@ -38,7 +44,9 @@ class Difference:
         named = sum(not family.attributes.isdisjoint(meanings) for meanings in self.meanings)
         if family.when == "named":
             return named == 2
-        return family.when != "topic" or named + self.changed > 1 or bool(self.subject(family))
+        # A shared verb is no subject: one can teach both Go and Rust.
+        has_subject = any(word.role != "action" for word in self.subject(family))
+        return family.when != "topic" or named + self.changed > 1 or has_subject
 
 
 def _alone(clause: Clause, others: set[str]) -> list[Word]:
@@ -47,22 +55,27 @@ def _alone(clause: Clause, others: set[str]) -> list[Word]:
     return [word for word in clause.words if word.meaning not in others and word.meaning not in implied]
 
 
+def _are_apart(a: Clause, b: Clause) -> bool:
+    """Each is about something that the other does not mention. This settles most pairs, and quickly."""
+    return not (set(b.meanings).issuperset(a.topic) or set(a.meanings).issuperset(b.topic))
+
+
 def agree(a: Clause, b: Clause) -> bool:
     """Do they say the same, so that either could go without loss?"""
-    difference = Difference(a, b)
-    if a.negative != b.negative or not difference.shared or _rejects(a, b) or _rejects(b, a):
+    if a.negative != b.negative or _are_apart(a, b) or _rejects(a, b) or _rejects(b, a):
         return False
+    difference = Difference(a, b)
     if not (_adds_no_rejection(a, b) and _adds_no_rejection(b, a)):
         return False
     values = [word for word in difference.shared if word.role in VALUES]
-    if _contrary(difference, _BOUNDS) or (
-        _contrary(difference, _ACTS) and not values and len(difference.subject()) < 2
-    ):
+    if _contrary(difference, _BOUNDS) or _contrary(difference, _ASPECTS):
         return False
+    if _contrary(difference, _ACTS) and not values:
+        acts = {word.meaning for own in difference.own for word in own} & _ACTS
+        if len(difference.subject()) < 2 or not acts <= _MAKING:
+            return False
     extra = {word.meaning for own in difference.own for word in own if word.role != "weak"}
-    # What an agent is told is about its replies unless it says otherwise.
-    extra.discard("reply")
-    if not values:
+    if all(word.role != "name" and word.families[0] in ("size", "length", "tone", "shade") for word in values):
         extra.discard("like")
     if not extra:
         return bool(difference.subject())
@@ -85,7 +98,7 @@ def _adds_no_rejection(a: Clause, b: Clause) -> bool:
 
 
 def clash(a: Clause, b: Clause) -> Clash | None:
-    if a.negative and b.negative:
+    if (a.negative and b.negative) or _are_apart(a, b):
         return None
     difference = Difference(a, b)
     verdicts = set(_opposed(difference) if a.negative != b.negative else _rivals(difference))
@@ -128,13 +141,14 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
         values = named | {word.meaning for word in mine + theirs if word.role != "number" or named & _numbers(a, b)}
         families = {name for word in a.words + b.words if word.meaning in values for name in word.families}
         for family in [_QUANTITY, *map(_family, families)]:
-            yield _verdict(difference, values, family, named=True)
+            verdict = _verdict(difference, values, family, named=True)
+            yield verdict and "doubt" if difference.shared.intersection(a.chosen, b.chosen) else verdict
     if not (mine and theirs) or any(word.role == "open" for word in a.words + b.words):
         return
     common = {name for word in mine for name in word.families} & {name for word in theirs for name in word.families}
     for name in common - {"name", "path"}:
         family = _family(name)
-        if difference.applies(family) and not _contrary(difference, _BOUNDS):
+        if difference.applies(family) and not (_contrary(difference, _BOUNDS) or _contrary(difference, _ASPECTS)):
             names = _SCHEDULE & common if name in _SCHEDULE else {name}
             values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
             yield _verdict(difference, values, family, counted=name not in lexicon().families)
@@ -148,7 +162,10 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
     values = [word for word in mine + theirs if word.role != "number"]
     paths = {"path" in word.families for word in values}
     subject = difference.subject()
-    if not (set(values) & set(mine) and set(values) & set(theirs)):
+    if not all(0 < len(set(values) & set(own)) < 4 for own in (mine, theirs)):
+        return None
+    if not subject.isdisjoint(a.chosen + b.chosen):
+        # With a value in common, the names are what the clauses are about.
         return None
     if (
         any(word.role == "name" and word.families != ("path",) for word in subject)
@@ -156,7 +173,7 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
     ):
         return None
     family = _NAME
-    single = any(word.role == "single" for word in subject)
+    single = any(word.role == "single" or "seniority" in word.families for word in subject)
     if listed := [_family(name) for word in values if word.role == "value" for name in word.families]:
         attributes = {word.meaning for word in difference.shared}
         if fitting := [each for each in listed if not each.attributes.isdisjoint(attributes)]:
@@ -167,11 +184,17 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
             return None
     elif paths == {True}:
         single |= bool(subject) and any("keep" in meanings for meanings in difference.meanings)
+    elif not subject and any(word.meaning == "keep" for word in difference.shared):
+        family, single = _family("place"), difference.changed
     if not (single or subject):
         return None
     verdict = _verdict(difference, {word.meaning for word in values}, family)
-    certain = single or (len(paths) == 1 and (difference.changed or (a.purpose and b.purpose)))
-    return verdict if certain else verdict and "doubt"
+    # "The frontend now uses Zod" need not end its use of anything else.
+    is_specific = a.purpose or b.purpose or any(word.role in ("topic", "unknown", "action") for word in subject)
+    certain = single or (len(paths) == 1 and ((difference.changed and is_specific) or (a.purpose and b.purpose)))
+    if certain:
+        return verdict
+    return "doubt" if verdict == "conflict" else None
 
 
 def _verdict(
@@ -198,12 +221,12 @@ def _verdict(
     side = 0 if firm[0] else 1
     narrower, wider = difference.clauses[side], difference.clauses[1 - side]
     if any(word.role in VALUES or word.role == "scope" for word in firm[side]):
-        return "doubt" if difference.changed or named else None
+        return "doubt" if (difference.changed or named) and len(firm[side]) < 3 else None
     # Whoever announces a change tends to leave out part of the subject.
     subject = difference.subject(family)
     if wider.changed and not narrower.changed and len(firm[side]) <= len(subject) + 2 * named:
         return "conflict"
-    return "doubt" if subject or named else None
+    return "doubt" if subject or (named and len(firm[side]) < 3) else None
 
 
 def _measures(word: Word, clause: Clause, values: set[str]) -> bool:
@@ -220,7 +243,9 @@ def _rejects(a: Clause, b: Clause) -> set[str]:
         return set()
     asked = {word.meaning for word in b.words if word.role not in VALUES or word in b.chosen}
     kept = {word.meaning for word in a.words}
-    return {word.meaning for word in a.rejected if word.role != "weak"} & asked - kept
+    rejected = {word.meaning for word in a.rejected if word.role != "weak"} - kept
+    is_list = all(word.role in VALUES for word in a.rejected if word.meaning in rejected)
+    return rejected & asked if is_list or rejected <= asked else set()
 
 
 def _numbers(a: Clause, b: Clause) -> set[str]:

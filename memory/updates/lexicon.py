@@ -24,6 +24,11 @@ class Family(NamedTuple):
     implied: frozenset[str]
 
 
+def name(meaning: str) -> Word:
+    """A value that is in no list."""
+    return Word(meaning, "name", ("name",))
+
+
 def stem(word: str) -> str:
     """Removes inflections only: a search stemmer would confuse "production" with "product"."""
     if len(word) < 4 or not word.isalpha():
@@ -67,7 +72,8 @@ class Lexicon:
         stems = [stem(part) for part in spelling.split("_")]
         self.spellings[spelling] = word
         # An inflected entry means that form alone: "pushed to" is not "push to", nor "Rails" a rail.
-        if not spelling.endswith(("s", "ed", "ing") if len(stems) == 1 else "ed") and "ed_" not in spelling:
+        inflected = spelling.endswith(("s", "ed", "ing")) if len(stems) == 1 else "ed_" in spelling + "_"
+        if not inflected or (len(stems) > 1 and word.role in ("value", "topic")):
             self._stems["_".join(stems)] = word
         if len(stems) > 1:
             start = f"{stems[0]}_{stems[1]}"
@@ -90,9 +96,9 @@ class Lexicon:
                 self.names[spelling[1:]] = word
             else:
                 self._add(spelling, word)
-        for name, heading in headings.items():
+        for family, heading in headings.items():
             attributes, implied = (frozenset(map(self._meaning, words.split())) for words in heading.group(3, 4))
-            self.families[name] = Family(heading[2], attributes, attributes | implied)
+            self.families[family] = Family(heading[2], attributes, attributes | implied)
 
     def _meaning(self, spelling: str) -> str:
         return word.meaning if (word := self.find(spelling)) else stem(spelling)
@@ -101,10 +107,10 @@ class Lexicon:
 lexicon = cache(Lexicon)
 
 
-def _lines(name: str) -> Iterator[tuple[re.Match[str], list[str]]]:
+def _lines(file: str) -> Iterator[tuple[re.Match[str], list[str]]]:
     """The entries on each line of a data file, with the heading above them."""
     heading = None
-    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             heading = _HEADING.fullmatch(line)
         elif heading and line and not line.startswith("#"):

@@ -29,11 +29,10 @@ _UNITS = {
     )
     for spelling in spellings.split()
 }
-_ENGLISH = "zero one two three four five six seven eight nine ten eleven twelve"
-SPELLED = {word: str(number) for number, word in enumerate(_ENGLISH.split())} | {
-    **{"fourteen": "14", "fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50"},
-    **{"sixty": "60", "eighty": "80", "ninety": "90", "hundred": "100", "twice": "2"},
-}
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+SPELLED = {word: str(number) for number, word in enumerate(_SMALL.split())} | {"twice": "2"}
+SPELLED |= {word: f"{tens}0" for tens, word in enumerate(_TENS.split(), 2)}
 PERIODS = {"hourly": 3600, "daily": _DAY, "nightly": _DAY, "weekly": 7 * _DAY, "monthly": 30 * _DAY}
 PERIODS |= {"biweekly": 14 * _DAY, "fortnightly": 14 * _DAY, "quarterly": 90 * _DAY, "yearly": 365 * _DAY}
 
@@ -50,9 +49,10 @@ _CLOCK = (
     r"(?:(?P<part>[上中下]午|[早晚]上|凌晨) ?)?(?P<hour>\d\d?)"
     r"(?:(?::(?P<minute>\d\d))? ?(?P<half>[aApP][mM])\b|:(?P<sharp>\d\d)(?!\d)| ?点(?P<past>半|\d\d)?[分钟]?| o'clock)"
 )
+_ENGLISH_UNITS = "|".join(unit for unit in _UNITS if unit.isascii() and unit != "%")
 _AMOUNT = (
-    r"(?P<every>每隔? ?)?[vV]?(?P<digits>\d+(?:\.\d+|,\d\d\d)*)(?![\d_/]|[A-Za-z]+\d)"
-    rf"(?:[ -]?个?(?P<unit>%|{_CHINESE_UNITS}|(?i:{'|'.join(unit for unit in _UNITS if unit.isascii() and unit != '%')})(?![A-Za-z])))?"
+    r"(?P<every>每隔? ?)?[vV]?(?P<digits>\d++(?:\.\d++|,\d\d\d)*+)(?![_/]|[A-Za-z]+\d)"
+    rf"(?:[ -]?个?(?P<unit>%|{_CHINESE_UNITS}|(?i:{_ENGLISH_UNITS})(?![A-Za-z])))?"
 )
 QUANTITY = rf"{_CLOCK}|{_AMOUNT}|每个?(?P<period>小时|天|晚|周(?![一二三四五六日])|月|季度|年)"
 

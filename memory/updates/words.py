@@ -5,22 +5,33 @@ import sys
 from functools import lru_cache
 
 from . import quantities
-from .lexicon import Word, lexicon, stem
+from .lexicon import Word, lexicon, name, stem
 
 _HAN = "\u4e00-\u9fd5"
 _LETTER = rf"[^\W{_HAN}]"
-_TOKEN = (
-    rf"(?P<plain>[A-Za-z]+(?=[ ]|$))|(?P<quantity>{quantities.QUANTITY})|(?P<han>(?:(?![每]|[上中下早晚凌][午上晨] ?\d)[{_HAN}])+|[{_HAN}])"
-    rf"|(?P<word>[a-z]{{2,9}}-[a-z]{{2,12}}-\d\w?|(?:(?<!\w)(?:--?|[.~]{{0,2}}/|[.#@$]))?{_LETTER}+(?:[./':@]{_LETTER}+)*(?:\+\+|[#/])?)"
-    r"|(?P<stop>[,;!?。()—]|\.(?!\w)|(?<= )[-–](?= ))|(?P<be>[:=])|(?P<tick>[`\"“”「」])|(?P<sign>[<>≤≥+、&])"
+_TOKEN = "|".join(
+    (
+        r"(?P<plain>[A-Za-z]+(?= |$))",
+        r"(?P<literal>@?[a-z]{2,9}://[^\s,;)`\"]*[A-Za-z0-9]|\d{4}-\d\d-\d\d[\dT:.Z]*(?<![.:]))",
+        rf"(?P<quantity>{quantities.QUANTITY})",
+        rf"(?P<han>(?:(?!每|[上中下早晚凌][午上晨] ?\d)[{_HAN}])+|[{_HAN}])",
+        rf"(?P<word>(?:(?<!{_LETTER})(?:--?|[.~]{{0,2}}/|[.#@$]))?{_LETTER}+(?:[-./':@]{_LETTER}+)*(?:\+\+|[#/])?)",
+        r"(?P<stop>[,;!?。()—]|\.(?!\w)|(?<= )[-–](?= ))",
+        r"(?P<tick>[`\"“”「」])",
+        r"(?P<sign>[:=<>≤≥+、&])",
+    )
 )
 _STOP = Word(",", "stop")
 _SIGNS = {"<": "max", "≤": "max", ">": "min", "≥": "min", "+": "plus", "、": "and", "&": "and"}
 _DERIVED = re.compile(r"(?<=...[ts])ions?$|(?<=....)(?:ly|ments?|ness)$")
+_CONTRACTION = re.compile(r"'(?:s|d|ll|ve|re)$")
 _PATH = re.compile(r"[/.@#]")
 _LEADS_TO_NAME = frozenset({"use", "prefer", "instead", "over", "change", "replace", "quit"})
 _FAMILIAR = "小老阿"
-_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范金石廖贾夏韦傅邹孟熊秦邱江尹薛"
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜"
+    "崔钟谭陆汪范金石廖贾夏韦傅邹孟熊秦邱江尹薛"
+)
 _LONGEST_PHRASE = 5
 _NAME_TAGS = frozenset({"nr", "nrt", "nrfg", "nt", "nz"})
 
@@ -37,14 +48,19 @@ def read(text: str) -> list[Word]:
     quoted, chinese = False, not text.isascii() and re.search(f"[{_HAN}]", text) is not None
     for match in _token().finditer(quantities.with_digits(text.replace("’", "'"))):
         kind = match.lastgroup
-        if kind == "plain" or kind == "word":
+        if kind == "plain":
             run.append(match[0])
+            continue
+        if kind == "word":
+            run += _unhyphenated(match[0])
             continue
         if run:
             _read_english(run, words, quoted, chinese)
             run = []
         if kind == "quantity":
             _add_number(quantities.matched(match), words)
+        elif kind == "literal":
+            words.append(Word(match[0].lower(), "name", ("path",)))
         elif kind == "han":
             words += _read_chinese(match[0])
         elif kind == "tick":
@@ -55,6 +71,13 @@ def read(text: str) -> list[Word]:
             words.append(lexicon().spellings[_SIGNS.get(match[0], "is")])
     _read_english(run, words, quoted, chinese)
     return words
+
+
+def _unhyphenated(spelling: str) -> list[str]:
+    """The words of "end-to-end" or "utf-8". A flag, a path or a name such as "eu-west-2" stays whole."""
+    parts = spelling.split("-")
+    is_prose = all(part.isalpha() for part in parts) or lexicon().find("_".join(parts).lower())
+    return parts if is_prose else [spelling]
 
 
 def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese: bool) -> None:
@@ -84,9 +107,9 @@ def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese
                 if as_name or (opens and lower != "just") or _expects_name(words):
                     word = known.names[lower]
             elif as_name:
-                word = Word(word.meaning, "name", ("name",))
+                word = name(word.meaning)
         elif (quoted or among_chinese) and end == 1 and word.role == "filler":
-            word = known.find(f"{lower}_type") or Word(lower, "name", ("name",))
+            word = known.find(f"{lower}_type") or name(lower)
         elif word.role == "number" or word.role == "every" or lower in ("a", "an"):
             if word.role == "every" and lowers[at : at + 1] == ["other"]:
                 words.append(word)
@@ -97,7 +120,7 @@ def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese
                 word, at = quantities.amount(digits, unit, every=word.role == "every"), at + 1
         if word.role == "number":
             _add_number(word, words)
-        elif not (lower == "long" and words and words[-1].role == "number"):
+        elif not (lower == "long" and any(each.role == "number" for each in words[-2:])):
             words.append(word)
 
 
@@ -123,7 +146,7 @@ def _entry(spelling: str) -> tuple[str, str, Word]:
     lower = spelling.lower()
     word = lexicon().find(lower)
     if not word:
-        lower = lower.removesuffix("'s")
+        lower = _CONTRACTION.sub("", lower)
         word = lexicon().find(lower) or _unlisted(lower)
     return lower, stem(lower), word
 
@@ -139,8 +162,10 @@ def _unlisted(lower: str) -> Word:
         return Word(lower, "scope")
     if _PATH.search(lower):
         return Word(lower.removeprefix("./").rstrip("/"), "name", ("path",))
+    if lower.isdecimal():
+        return quantities.amount(lower)
     if not lower.isalpha():
-        return Word(lower, "name", ("name",))
+        return name(lower)
     root = stem(_DERIVED.sub("", lower))
     return Word(sys.intern(root), "action" if lower.endswith(("ed", "ly")) else "unknown")
 
@@ -157,7 +182,7 @@ def _read_chinese(run: str) -> list[Word]:
         end = next((end for end in ends if "".join(pieces[at:end]) in known), at + 1)
         if end == at + 1 and _starts_name(pieces[at]) and end < len(pieces) and _ends_name(pieces[end]):
             end += 1
-            words.append(Word("".join(pieces[at:end]), "name", ("name",)))
+            words.append(name("".join(pieces[at:end])))
         else:
             words += _chinese_word("".join(pieces[at:end]))
         at = end
@@ -184,9 +209,11 @@ def _chinese_word(spelling: str) -> tuple[Word, ...]:
     if tag == "ns":
         return (Word(spelling.removesuffix("市"), "value", ("place",)),)
     if tag in _NAME_TAGS or (len(spelling) == 2 and spelling[0] in _FAMILIAR and spelling[1] in _SURNAMES):
-        return (Word(spelling, "name", ("name",)),)
+        return (name(spelling),)
     for cut in range(len(spelling) - 1, 0, -1):
         head, tail = spelling[:cut], spelling[cut:]
         if head in known and tail in known:
             return known[head], known[tail]
+        if min(len(head), len(tail)) > 1 and (head in known or tail in known):
+            return _chinese_word(head) + _chinese_word(tail)
     return (Word(spelling, "action" if tag in ("v", "d", "ad", "c", "p", "u", "y", "f") else "unknown"),)

@@ -1,0 +1,99 @@
+"""What a word's place in its clause says about it: is it the value that is chosen, a name, or a mere verb?"""
+
+from typing import NamedTuple
+
+from .lexicon import Family, Word, lexicon
+
+VALUES = frozenset({"value", "number", "name"})
+CONTENT = VALUES | {"weak", "open", "single", "scope", "general", "topic", "unknown", "action"}
+VERBS = frozenset({"verb", "be", "use", "prefer", "change", "replace"})
+WEAK_VERBS = frozenset({"keep", "run", "write", "create", "send", "manage", "show", "listen", "iam"})
+EDGE = Word("", "stop")
+
+_CHOOSING = frozenset({"use", "prefer", "change", "replace"})
+_NOUNS = frozenset({"topic", "scope", "general", "unknown"})
+_DUTIES = frozenset({"owner", "review", "oncall", "lead", "manager", "boss", "reviewer"})
+
+
+class Slot(NamedTuple):
+    """A word's surroundings."""
+
+    before: Word
+    rest: list[Word]
+    """The words after it."""
+    verb: str
+    """The role of the clause's verb, if that has been read."""
+    span: str
+    follows_choice: bool
+    follows_change: bool
+    """It comes after the "to" of "moved to"."""
+
+    def ahead(self, distance: int = 1) -> Word:
+        return self.rest[distance - 1] if distance <= len(self.rest) else EDGE
+
+
+def holds_name(slot: Slot) -> bool:
+    """Is an unknown word where only a name can be?"""
+    before, after = slot.before, slot.ahead()
+    if before is EDGE:
+        return after.meaning in _DUTIES or (after.role == "be" and slot.ahead(2).meaning in _DUTIES)
+    if after.meaning in ("work", "owner") and before.role in ("in", "be", "use", "change"):
+        return True
+    return (before.role in _CHOOSING or before.role == "single" or slot.follows_change) and after.role not in CONTENT
+
+
+def is_incidental(slot: Slot) -> bool:
+    """Is an unknown word a verb, or a description of the value, rather than part of the subject?"""
+    before, after = slot.before, slot.ahead()
+    if slot.span or not before.meaning.isascii():
+        return False
+    if before.role in ("subject", "verb"):
+        return before.meaning not in ("has", "have")
+    if before.role == "value" and slot.follows_choice:
+        return after.role not in CONTENT
+    return after.role == "value" and before.role in ("be", "use") and slot.ahead(2).role not in CONTENT
+
+
+def is_chosen(word: Word, slot: Slot) -> bool:
+    """Is this value what the clause decides, rather than what it is about, as Go is in "Go uses tabs"?"""
+    before, after = slot.before, slot.ahead()
+    if slot.span == "if":
+        return False
+    if word.role == "number":
+        return not _is_label(slot)
+    families = [family for name in word.families if (family := lexicon().families.get(name))]
+    if any(family.when == "trait" for family in families):
+        # But not in "small changes need no review".
+        is_subject = after.role in CONTENT and not slot.verb and slot.ahead(2).role in VERBS
+        return not is_subject and slot.span != "for"
+    if slot.span in ("for", "place"):
+        return False
+    if before.role in _CHOOSING or before.meaning == "iam" or slot.follows_change or slot.follows_choice:
+        return True
+    if after.meaning == "的":
+        return slot.ahead(2).role not in CONTENT
+    if slot.verb or before.role in ("in", "from"):
+        modifies = after.role in _NOUNS and not any(after.meaning in family.implied for family in families)
+        return not modifies or before.role in ("in", "to")
+    return _is_chosen_subject(word, slot, families)
+
+
+def _is_label(slot: Slot) -> bool:
+    """The number in "port 80 is open", or in "Python 2 code"."""
+    before, after = slot.before, slot.ahead()
+    if before.role in VALUES and not slot.follows_choice and after.role in CONTENT:
+        return True
+    in_subject = before.role in CONTENT and not slot.verb and after.role in ("be", "use", "verb")
+    return in_subject and any(word.role in CONTENT for word in slot.rest)
+
+
+def _is_chosen_subject(word: Word, slot: Slot, families: list[Family]) -> bool:
+    """Ahead of the verb, a value is chosen only if the rest names its attribute: "Redis is our cache"."""
+    after, rest = slot.ahead(), slot.rest
+    if after.role in ("change", "quit") or (len(rest) < 3 and not any(each.role in CONTENT for each in rest)):
+        return True
+    if word.families[0] in ("weekday", "daytime"):
+        return not any(each.role == "be" for each in rest)
+    attributes = _DUTIES if word.role == "name" else {meaning for family in families for meaning in family.attributes}
+    is_verb = after.role in (*VERBS, "single", "now", "action") or after.meaning in WEAK_VERBS | _DUTIES | {"host"}
+    return is_verb and any(each.meaning in attributes for each in rest)
