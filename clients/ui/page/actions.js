@@ -24,7 +24,8 @@ function notify(style, ...content) {
 }
 
 const about = (what, memory) => [el("strong", what), el("span.clipped", memory.text)];
-const outcome = (what, result) => (result.replaced.length ? about(t("It replaced"), result.replaced[0]) : about(what, result));
+const outcome = (what, result) =>
+  result.replaced.length ? about(t("It replaced"), result.replaced[0]) : about(what, result);
 
 /** One at a time, until the page is redrawn: a second press must not land on what is about to move. */
 async function change(name, values, describe, select) {
@@ -44,7 +45,10 @@ async function change(name, values, describe, select) {
 export function forget({ id, state }) {
   return change("forget", { id }, (memory) => {
     forgotten.push(id);
-    return [about(state === "candidate" ? t("Rejected") : t("Forgotten"), memory), button(t("Undo"), undo, { key: "u" })];
+    return [
+      about(state === "candidate" ? t("Rejected") : t("Forgotten"), memory),
+      button(t("Undo"), undo, { key: "u" }),
+    ];
   });
 }
 

@@ -7,7 +7,8 @@ import { moment, t, term } from "./words.js";
 const FOLDED_CHARACTERS = 700;
 const MOST_TURNS = 1000;
 
-export const speaker = (message) => message.sender ?? (message.role === "user" ? term("user") : (message.model ?? term("assistant")));
+export const speaker = (message) =>
+  message.sender ?? (message.role === "user" ? term("user") : (message.model ?? term("assistant")));
 
 /** A long message is folded: to its start, or to the snippet of the search `hit` that found it. */
 export function messageCard(message, hit) {
@@ -22,7 +23,12 @@ export function messageCard(message, hit) {
   const unfold = button(t("Show all"), () => fill(body, part(0)).focus({ preventScroll: true }), { style: "link" });
   const folded = [from > 0 && "… ", part(from, to), to < text.length && "… ", (from > 0 || to < text.length) && unfold];
   const body = el("p.text", { tabindex: -1 }, folded);
-  const heading = el("header", el("strong", speaker(message)), el("span", message.harness), el("time", moment(message.time)));
+  const heading = el(
+    "header",
+    el("strong", speaker(message)),
+    el("span", message.harness),
+    el("time", moment(message.time)),
+  );
   return el("article.message", { "data-role": message.role }, heading, body);
 }
 
@@ -36,7 +42,10 @@ export function conversation(message, turns) {
       const cards = messages.map((each, index) => messageCard(each, index === place && message));
       cards[place]?.setAttribute("aria-current", "true");
       const more = Math.max(place, messages.length - 1 - place) >= turns && turns < MOST_TURNS;
-      return [cards, more && button(t("More of this conversation"), () => show(Math.min(turns * 4, MOST_TURNS)), { key: "m" })];
+      return [
+        cards,
+        more && button(t("More of this conversation"), () => show(Math.min(turns * 4, MOST_TURNS)), { key: "m" }),
+      ];
     });
     box.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   };

@@ -21,7 +21,7 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** Pressing `key` clicks it, while it is shown. */
+/** Pressing `key` clicks it. */
 export function button(label, onclick, { key, style = "plain" } = {}) {
   const hint = key && el("kbd", { "aria-hidden": "true" }, key);
   return el(`button.${style}`, { type: "button", onclick, "aria-keyshortcuts": key }, label, hint);
@@ -44,7 +44,11 @@ export const placeholder = (title, ...more) => el("div.placeholder", el("h2", ti
 export const loading = () => el("div.placeholder.loading", el("p", t("Loading…")));
 
 export function failure(error, retry) {
-  return placeholder(t("This could not be loaded"), el("p", { role: "alert" }, error.message), button(t("Try again"), retry));
+  return placeholder(
+    t("This could not be loaded"),
+    el("p", { role: "alert" }, error.message),
+    button(t("Try again"), retry),
+  );
 }
 
 /** Fills `box` with what `build` makes, or with why it could not. What is already there stays until then. */
@@ -53,7 +57,10 @@ export async function fillLater(box, build) {
   try {
     fill(box, await build());
   } catch (error) {
-    fill(box, failure(error, () => fillLater(box, build)));
+    fill(
+      box,
+      failure(error, () => fillLater(box, build)),
+    );
   }
 }
 

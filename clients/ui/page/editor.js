@@ -1,7 +1,7 @@
 // The dialog that rewords a memory.
 
 import { edit } from "./actions.js";
-import { button, el, fill, openDialog } from "./dom.js";
+import { el, fill, openDialog } from "./dom.js";
 import { t, term } from "./words.js";
 
 const KINDS = ["identity", "preference", "decision", "fact", "lesson"];
@@ -32,7 +32,7 @@ export function openEditor(memory) {
     }
   }
 
-  const footer = el("div.actions", el("label.inline", t("Kind"), kind), button(t("Cancel"), () => dialog.close()), save);
+  const footer = el("div.actions", el("label.inline", t("Kind"), kind), save);
   const dialog = openDialog(t("Edit memory"), el("form", { onsubmit }, el("label", t("Text"), text), problem, footer));
   text.focus();
   text.setSelectionRange(text.value.length, text.value.length);

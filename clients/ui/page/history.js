@@ -2,11 +2,11 @@
 
 import { call } from "./api.js";
 import { conversation, speaker } from "./conversation.js";
-import { el, highlighted, placeholder } from "./dom.js";
+import { el, fill, highlighted, placeholder } from "./dom.js";
 import { whole } from "./list.js";
 import { when } from "./memory.js";
 import { Panes, searchBox } from "./panes.js";
-import { shortScope, t, term } from "./words.js";
+import { distinctScopes, shortScope, t, term } from "./words.js";
 
 const MOST_HITS = 100;
 const filter = { query: "", project: "", harness: "", role: "", days: "" };
@@ -18,8 +18,16 @@ export function historyView() {
   };
   const projects = choose("project", t("Any project"));
   const harnesses = choose("harness", t("Any harness"));
-  const roles = choose("role", t("Anyone"), ["user", "assistant"].map((role) => [role, term(role)]));
-  const periods = choose("days", t("Any time"), ["7", "30", "365"].map((days) => [days, t("Last {0} days", days)]));
+  const roles = choose(
+    "role",
+    t("Anyone"),
+    ["user", "assistant"].map((role) => [role, term(role)]),
+  );
+  const periods = choose(
+    "days",
+    t("Any time"),
+    ["7", "30", "365"].map((days) => [days, t("Last {0} days", days)]),
+  );
   const search = searchBox(t("Search conversations"), filter.query, (query) => narrow({ query }));
   const tools = el("div.tools", search, el("div.choices", projects, harnesses, roles, periods));
   const panes = new Panes({ name: "history", label: t("History"), tools, row, details, empty });
@@ -28,18 +36,39 @@ export function historyView() {
   function narrow(change) {
     Object.assign(filter, change);
     panes.list.load(async () => {
-      choices ??= await call("history.choices");
-      if (harnesses.length + projects.length === 2) {
-        projects.append(...options("project", choices.projects.map((name) => [name, shortScope(name)])));
-        harnesses.append(...options("harness", choices.harnesses.map((name) => [name, name])));
-      }
+      choices ??= offer(await call("history.choices"));
       return whole(filter.query.trim() ? await find(filter) : []);
     });
   }
 
+  function offer(choices) {
+    const label = distinctScopes(choices.projects);
+    fill(
+      projects,
+      projects.firstChild,
+      options(
+        "project",
+        choices.projects.map((name) => [name, label(name)]),
+      ),
+    );
+    fill(
+      harnesses,
+      harnesses.firstChild,
+      options(
+        "harness",
+        choices.harnesses.map((name) => [name, name]),
+      ),
+    );
+    return choices;
+  }
+
   function empty() {
-    if (filter.query.trim()) return placeholder(t("No messages match"), el("p", t("Try other words, or fewer filters.")));
-    return placeholder(t("Search what was said"), el("p", t("Every stored message is here, whether or not it became a memory.")));
+    if (filter.query.trim())
+      return placeholder(t("No messages match"), el("p", t("Try other words, or fewer filters.")));
+    return placeholder(
+      t("Search what was said"),
+      el("p", t("Every stored message is here, whether or not it became a memory.")),
+    );
   }
 
   narrow({});
@@ -52,13 +81,23 @@ function options(name, choices) {
 
 function find({ query, project, harness, role, days }) {
   const since = days ? new Date(Date.now() - days * 86400_000).toISOString() : null;
-  return call("history.search", { query, project: project || "*", harness: harness || null, role: role || null, since, limit: MOST_HITS });
+  return call("history.search", {
+    query,
+    project: project || "*",
+    harness: harness || null,
+    role: role || null,
+    since,
+    limit: MOST_HITS,
+  });
 }
 
 function row(hit) {
   const place = el("span.clipped", [hit.project && shortScope(hit.project), hit.harness].filter(Boolean).join(" · "));
   const lead = !hit.text.startsWith(hit.snippet) && "… ";
-  return [el("div.snippet", lead, highlighted(hit.snippet, hit.highlights)), el("div.meta", el("strong", speaker(hit)), place, when(hit.time))];
+  return [
+    el("div.snippet", lead, highlighted(hit.snippet, hit.highlights)),
+    el("div.meta", el("strong", speaker(hit)), place, when(hit.time)),
+  ];
 }
 
 function details(hit) {

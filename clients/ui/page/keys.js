@@ -1,4 +1,4 @@
-// The keyboard, and the overlay that explains it. A key that a shown button names clicks that button.
+// The keyboard, and the overlay that explains it. A key that a button names clicks that button.
 
 import { undo } from "./actions.js";
 import { el, openDialog } from "./dom.js";
@@ -53,7 +53,13 @@ function focusTool(view, key) {
 
 export function openHelp() {
   const group = (title, ...lines) => {
-    const line = ([keys, meaning]) => [el("dt", keys.split(" ").map((key) => el("kbd", key))), el("dd", meaning)];
+    const line = ([keys, meaning]) => [
+      el(
+        "dt",
+        keys.split(" ").map((key) => el("kbd", key)),
+      ),
+      el("dd", meaning),
+    ];
     return el("section", el("h3", title), el("dl", lines.map(line)));
   };
   const groups = [
@@ -75,7 +81,12 @@ export function openHelp() {
       ["r", t("Restore")],
       ["o n b", t("Keep the older, newer, both")],
     ),
-    group(t("Read"), ["c", t("Open conversation")], ["m", t("More of this conversation")], ["1 2 3 4", t("Switch view")]),
+    group(
+      t("Read"),
+      ["c", t("Open conversation")],
+      ["m", t("More of this conversation")],
+      ["1 2 3 4", t("Switch view")],
+    ),
     group(t("Page"), ["t", t("Light or dark")], ["l", t("English or Chinese")], ["?", t("Keyboard shortcuts")]),
   ];
   openDialog(t("Keyboard shortcuts"), el("div.help.scrolls", groups)).classList.add("wide");

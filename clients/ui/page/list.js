@@ -86,9 +86,11 @@ export class List {
     if (content.asked.has(offset) || content !== this.#latest) return;
     try {
       await this.#addPage(content, offset);
-    } catch {
-      // A whole reload either mends it or shows the reason.
-      return this.reload();
+    } catch (error) {
+      fill(
+        this.#message,
+        failure(error, () => this.reload()),
+      );
     }
     if (content !== this.#content) return;
     this.#track.style.setProperty("--rows", content.total);
@@ -109,7 +111,11 @@ export class List {
     const { total, items } = this.#content;
     const top = Math.floor(this.box.scrollTop / this.#rowHeight);
     const wanted = new Set(total ? [this.#index] : []);
-    for (let index = Math.max(0, top - SPARE_ROWS); index < Math.min(total, top + this.rowsInSight + SPARE_ROWS); index++) {
+    for (
+      let index = Math.max(0, top - SPARE_ROWS);
+      index < Math.min(total, top + this.rowsInSight + SPARE_ROWS);
+      index++
+    ) {
       wanted.add(index);
     }
     for (const index of wanted) {
@@ -131,7 +137,11 @@ export class List {
       this.#options.onOpen();
     };
     const place = { "--index": index, "aria-posinset": index + 1, "aria-setsize": this.#content.total };
-    return el("div.row", { id: `row-${index}`, role: "option", onclick, ...place }, this.#options.row(this.#content.items.get(index)));
+    return el(
+      "div.row",
+      { id: `row-${index}`, role: "option", onclick, ...place },
+      this.#options.row(this.#content.items.get(index)),
+    );
   }
 }
 

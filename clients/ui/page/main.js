@@ -11,6 +11,7 @@ import { reviewView, waiting } from "./review.js";
 import { statusView } from "./status.js";
 import { locale, t } from "./words.js";
 
+const CLICK_MS = 400;
 const badge = el("span.badge");
 const part = (id) => document.getElementById(id);
 let view;
@@ -24,7 +25,12 @@ function show() {
   ];
   const current = views.find(({ hash }) => hash === location.hash) ?? views[0];
   const tab = (each, index) =>
-    el("a", { href: each.hash, "aria-keyshortcuts": index + 1, "aria-current": each === current && "page" }, each.title, each.badge);
+    el(
+      "a",
+      { href: each.hash, "aria-keyshortcuts": index + 1, "aria-current": each === current && "page" },
+      each.title,
+      each.badge,
+    );
   document.documentElement.lang = locale();
   document.title = `${current.title} · lored`;
   fill(part("bar"), el("span.brand", "lored"), el("nav", views.map(tab)), switches());
@@ -35,7 +41,11 @@ function show() {
 
 function switches() {
   const control = (key, label, sign, onclick) =>
-    el("button.quiet", { type: "button", "aria-keyshortcuts": key, "aria-label": label, title: `${label} (${key})`, onclick }, sign);
+    el(
+      "button.quiet",
+      { type: "button", "aria-keyshortcuts": key, "aria-label": label, title: `${label} (${key})`, onclick },
+      sign,
+    );
   const flip = (choice, redraw) => () => {
     choice.flip();
     redraw();
@@ -67,12 +77,18 @@ sessionStorage.page = HOME.pathname;
 history.replaceState(null, "", `/${location.hash}`);
 
 connection.addEventListener("lost", () => {
-  fill(part("stopped"), el("strong", t("The command has stopped.")), " ", t("Run “lored ui” again and open its new link."));
+  fill(
+    part("stopped"),
+    el("strong", t("The command has stopped.")),
+    " ",
+    t("Run “lored ui” again and open its new link."),
+  );
 });
 connection.addEventListener("back", () => fill(part("stopped")));
 darkness.addEventListener("change", applyTheme);
 addEventListener("hashchange", show);
-addEventListener("focus", () => part("stopped").firstChild || refresh());
+// Not at once: the click that brought the window forward must end on what it began on.
+addEventListener("focus", () => setTimeout(() => part("stopped").firstChild || refresh(), CLICK_MS));
 onChange(refresh);
 listenToKeys(() => view);
 applyTheme();

@@ -5,7 +5,7 @@ import { button, el, fill, placeholder } from "./dom.js";
 import { PAGE } from "./list.js";
 import { memoryDetails, memoryRow } from "./memory.js";
 import { Panes, searchBox } from "./panes.js";
-import { number, shortScope, t, term } from "./words.js";
+import { distinctScopes, number, t, term } from "./words.js";
 
 const STATES = ["kept", "candidate", "dormant", "due", "archived"];
 const UNFILTERED = { query: "", state: "kept", kind: null, project: "*" };
@@ -17,7 +17,16 @@ export function memoriesView() {
   const search = searchBox(t("Search memories"), filter.query, (query) => narrow({ query }));
   const total = el("span.total");
   const tools = el("div.tools", search, total, button(t("Filters"), showFilters, { style: "plain.filters" }));
-  const panes = new Panes({ name: "memories", label: t("Memories"), side, tools, row: memoryRow, details: memoryDetails, empty, onPage });
+  const panes = new Panes({
+    name: "memories",
+    label: t("Memories"),
+    side,
+    tools,
+    row: memoryRow,
+    details: memoryDetails,
+    empty,
+    onPage,
+  });
   let counts;
 
   function narrow(change) {
@@ -63,8 +72,19 @@ export function memoriesView() {
 function facets({ states, kinds, projects }, narrow) {
   const group = (name, title, choices) => {
     const choice = ([value, label, count]) => {
-      const input = el("input", { type: "radio", name, checked: filter[name] === value, onchange: () => narrow({ [name]: value }) });
-      return el("label", { title: name === "project" && value }, input, el("span.clipped", label), el("span.count", number(count)));
+      const input = el("input", {
+        type: "radio",
+        name,
+        checked: filter[name] === value,
+        onchange: () => narrow({ [name]: value }),
+      });
+      return el(
+        "label",
+        { title: name === "project" && value },
+        input,
+        el("span.clipped", label),
+        el("span.count", number(count)),
+      );
     };
     return el("fieldset", { "data-facet": name }, el("legend", title), choices.map(choice));
   };
@@ -77,8 +97,12 @@ function facets({ states, kinds, projects }, narrow) {
     return [[UNFILTERED[name], t("All"), choices.reduce((sum, [, , count]) => sum + count, 0)], ...choices];
   };
   return [
-    group("state", t("State"), STATES.map((state) => [state, term(state), states[state] ?? 0])),
+    group(
+      "state",
+      t("State"),
+      STATES.map((state) => [state, term(state), states[state] ?? 0]),
+    ),
     group("kind", t("Kind"), open("kind", kinds, term)),
-    group("project", t("Project"), open("project", projects, shortScope)),
+    group("project", t("Project"), open("project", projects, distinctScopes(Object.keys(projects)))),
   ];
 }

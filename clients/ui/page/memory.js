@@ -46,7 +46,8 @@ export function background({ id }, draw) {
 
 export function sources({ quotes, sources }, key) {
   if (!sources.length) return null;
-  if (!quotes.length) return section(t("Source"), el("p.explanation", t("That conversation is not stored on this machine.")));
+  if (!quotes.length)
+    return section(t("Source"), el("p.explanation", t("That conversation is not stored on this machine.")));
   const quote = (message, index) => {
     const card = messageCard(message);
     card.append(button(t("Open conversation"), () => openConversation(message), { key: !index && key, style: "link" }));
@@ -60,7 +61,10 @@ function actionsFor(memory) {
   if (memory.state === "archived") return button(t("Restore"), () => restore(memory), { key: "r", style: "primary" });
   const waiting = memory.state === "candidate";
   return [
-    button(waiting ? t("Approve") : t("Confirm"), () => adopt(memory), { key: "a", style: waiting ? "primary" : "plain" }),
+    button(waiting ? t("Approve") : t("Confirm"), () => adopt(memory), {
+      key: "a",
+      style: waiting ? "primary" : "plain",
+    }),
     button(t("Edit"), () => openEditor(memory), { key: "e" }),
     button(waiting ? t("Reject") : t("Forget"), () => forget(memory), { key: "x", style: "danger" }),
   ];

@@ -37,7 +37,10 @@ export class Panes {
     if (state === this.#shown) return;
     this.#shown = state;
     const hadFocus = this.#details.contains(document.activeElement);
-    fill(this.#details, item && [button(t("← Back"), () => this.back(), { style: "quiet.back" }), details(item)]).scrollTop = 0;
+    fill(
+      this.#details,
+      item && [button(t("← Back"), () => this.back(), { style: "quiet.back" }), details(item)],
+    ).scrollTop = 0;
     if (!item) this.element.classList.remove("open");
     if (hadFocus) (item ? this.#details : this.list.box).focus();
   }
@@ -51,6 +54,13 @@ export function searchBox(label, value, onQuery) {
     if (!event.isComposing) timer = setTimeout(() => onQuery(event.target.value), TYPING_PAUSE_MS);
   };
   const events = { oninput: changed, oncompositionend: changed };
-  const attributes = { type: "search", value, placeholder: label, "aria-label": label, maxlength: 2000, spellcheck: "false" };
+  const attributes = {
+    type: "search",
+    value,
+    placeholder: label,
+    "aria-label": label,
+    maxlength: 2000,
+    spellcheck: "false",
+  };
   return el("div.search", el("input", { ...attributes, ...events }), el("kbd", { "aria-hidden": "true" }, "/"));
 }

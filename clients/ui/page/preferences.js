@@ -2,7 +2,8 @@
 
 const YEAR = 365 * 86400;
 const saved = (name) => document.cookie.match(`(?:^|; )lored_${name}=(\\w+)`)?.[1];
-const save = (name, value, seconds) => (document.cookie = `lored_${name}=${value}; path=/; max-age=${seconds}; samesite=strict`);
+const save = (name, value, seconds) =>
+  (document.cookie = `lored_${name}=${value}; path=/; max-age=${seconds}; samesite=strict`);
 
 /** Flips between two values. Choosing what the browser asks for goes back to following the browser. */
 function choice(name, values, browsersOwn) {

@@ -21,7 +21,11 @@ export function reviewView() {
     tools: summary,
     row: (item) => (item.older ? conflictRow(item) : memoryRow(item)),
     details: (item) => (item.older ? conflictDetails(item) : memoryDetails(item)),
-    empty: () => placeholder(t("Nothing to review"), el("p", t("Possible conflicts and the last 30 days’ candidates appear here."))),
+    empty: () =>
+      placeholder(
+        t("Nothing to review"),
+        el("p", t("Possible conflicts and the last 30 days’ candidates appear here.")),
+      ),
     onPage({ items }) {
       const conflicts = items.filter((item) => item.older).length;
       const count = (name, value) => el("span", name, el("strong", number(value)));
@@ -41,18 +45,30 @@ function conflictRow({ newer }) {
 
 function conflictDetails({ older, newer }) {
   const side = (title, memory, keep) => {
-    const about = el("div.meta", el("strong", title), tags(memory), when(memory.last_said));
-    return el("div.side", el("article.card", about, el("p.text", memory.text), keep), background(memory, sources));
+    const about = el("div.meta", el("strong", title), when(memory.last_said));
+    const card = el("article.card", about, el("p.text", memory.text), el("div.meta", tags(memory)), keep);
+    return el("div.side", card, background(memory, sources));
   };
   return [
     el("div.meta", conflictTag(), el("span.scope", scopeName(newer.project))),
     el("h1", t("Which of these holds?")),
-    el("div.actions", button(t("Keep both"), () => settle(newer, older, true), { key: "b" })),
+    el(
+      "div.actions",
+      button(t("Keep both"), () => settle(newer, older, true), { key: "b" }),
+    ),
     el("p.explanation", t("If you keep one, the other goes to the archive, where it can be restored.")),
     el(
       "div.sides",
-      side(t("Older"), older, button(t("Keep the older"), () => settle(older, newer), { key: "o" })),
-      side(t("Newer"), newer, button(t("Keep the newer"), () => settle(newer, older), { key: "n" })),
+      side(
+        t("Older"),
+        older,
+        button(t("Keep the older"), () => settle(older, newer), { key: "o" }),
+      ),
+      side(
+        t("Newer"),
+        newer,
+        button(t("Keep the newer"), () => settle(newer, older), { key: "n" }),
+      ),
     ),
   ];
 }

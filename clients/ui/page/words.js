@@ -42,3 +42,9 @@ export const scopeName = (project) => (project === null || project === "global" 
 
 /** The last two parts of a remote or a path, which is how people name a project. */
 export const shortScope = (project) => scopeName(project).split("/").filter(Boolean).slice(-2).join("/") || project;
+
+/** For choosing among `projects`: two that end alike keep their full names. */
+export function distinctScopes(projects) {
+  const alike = Map.groupBy(projects, shortScope);
+  return (project) => (alike.get(shortScope(project))?.length > 1 ? project : shortScope(project));
+}
