@@ -90,7 +90,9 @@ def absorb_archive(ledger: Ledger, archive: Document) -> None:
         text = entry.plain_text()
         if entry.id and entry.id not in ledger.statements and not ledger.scope(entry.heading).find(text):
             # Said at time zero, so that it replaces nothing.
-            statement = ledger.say(text, entry.kind or DEFAULT_KIND, entry.heading, Event(0, "told", BY_HAND), entry.id)
+            statement = ledger.say(
+                text, entry.kind or DEFAULT_KIND, entry.heading, Event(0.0, "told", BY_HAND), entry.id
+            )
             statement.details = entry.details
             if ledger.memory(statement.id).statements == (statement,):
                 ledger.record(statement, ledger.event("deleted", BY_HAND))

@@ -59,7 +59,7 @@ class Ledger:
             self.record(statement, event)
             return statement
         id = self.free_id(id or derive_id(project, canonical(text)))
-        statement = Statement(id, text, kind, project, [event], active_at=round(time.time()))
+        statement = Statement(id, text, kind, project, [event], active_at=round(time.time(), 0))
         self.add(statement)
         return statement
 
@@ -72,7 +72,7 @@ class Ledger:
                 return
         insort(events, event, key=lambda each: each.order)
         self._latest = max(self._latest, event.time)
-        statement.active_at = max(statement.active_at, round(time.time()))
+        statement.active_at = max(statement.active_at, round(time.time(), 0))
         self.touch(statement)
 
     def add(self, statement: Statement) -> None:
