@@ -1,5 +1,6 @@
 """Labelled turns, in one shape whatever their source."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from lored.memory.extraction import Turn
 
 OWN_CASES = Path(__file__).with_name("cases.txt")
+UNSEEN_CASES = Path(__file__).with_name("unseen_cases.txt")
 
 
 class Gold(NamedTuple):
@@ -21,6 +23,11 @@ class Example(NamedTuple):
     turns: list[Turn]
     label: str  # yes, maybe or no
     golds: list[Gold]
+
+    @property
+    def is_set_aside(self) -> bool:
+        """True for a third of the groups. Whoever tunes the rules reads neither their text nor their mistakes."""
+        return hashlib.sha256(self.group.encode()).digest()[0] % 3 == 0
 
 
 def real_turns(path: Path) -> list[Example]:
@@ -50,10 +57,10 @@ def written_cases(path: Path) -> list[Example]:
     ]
 
 
-def own_cases() -> list[Example]:
+def own_cases(path: Path = OWN_CASES) -> list[Example]:
     """A line is "+ text" if all of it lasts and "- text" if none does. «Marks» pick out a lasting part."""
     examples = []
-    for number, line in enumerate(OWN_CASES.read_text(encoding="utf-8").splitlines()):
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines()):
         if line.startswith(("+", "-")):
             name, text = f"own {number}", re.sub("[«»]", "", line[2:]).replace("\\n", "\n")
             parts = re.findall("«(.+?)»", line) or [text]

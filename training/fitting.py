@@ -81,4 +81,6 @@ def _is_plain(term: str) -> bool:
 
 def _features(row: Row, common: set[str]) -> dict[str, float]:
     size = WORDING_GAIN * model.wording_scale(len(row.wording))
-    return dict.fromkeys(row.signs, 1.0) | {term: n * size for term, n in Counter(row.wording).items() if term in common}
+    return dict.fromkeys(row.signs, 1.0) | {
+        term: n * size for term, n in Counter(row.wording).items() if term in common
+    }

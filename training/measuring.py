@@ -16,7 +16,7 @@ def run(model: Model, examples: list[Example]) -> list[Outcome]:
     return [(example, _proposals(model, example)) for example in examples]
 
 
-def judge_real(outcomes: list[Outcome]) -> Figures:
+def judge_turns(outcomes: list[Outcome]) -> Figures:
     """Turn by turn. A turn labelled "maybe" is not junk, and is not missed either."""
     figures = defaultdict(list)
     for example, proposals in outcomes:
@@ -33,7 +33,7 @@ def judge_real(outcomes: list[Outcome]) -> Figures:
     return figures
 
 
-def judge_written(outcomes: list[Outcome]) -> Figures:
+def judge_memories(outcomes: list[Outcome]) -> Figures:
     """Memory by memory."""
     figures = defaultdict(list)
     for example, proposals in outcomes:

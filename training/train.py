@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from examples import Example, own_cases, real_turns, written_cases
+from examples import UNSEEN_CASES, Example, own_cases, real_turns, written_cases
 from fitting import fit
-from measuring import Outcome, describe, judge_real, judge_written, run
+from measuring import Outcome, describe, judge_memories, judge_turns, run
 
 from lored.memory.extraction.model import WEIGHTS_FILE, Model
 
@@ -35,9 +35,11 @@ def main() -> None:
     args = parser.parse_args()
     real, written = real_turns(args.real_turns), written_cases(args.written_cases)
     real_outcomes, written_outcomes = cross_validate(real, written)
-    print("real turns:", describe(judge_real(real_outcomes)))
-    print("written cases:", describe(judge_written(written_outcomes)))
+    for name, judge, outcomes in (("real", judge_turns, real_outcomes), ("written", judge_memories, written_outcomes)):
+        print(f"{name}, all:", describe(judge(outcomes)))
+        print(f"{name}, set aside:", describe(judge([outcome for outcome in outcomes if outcome[0].is_set_aside])))
     weights = fit(real, written + own_cases())
+    print("unseen cases:", describe(judge_turns(run(Model(weights), own_cases(UNSEEN_CASES)))))
     WEIGHTS_FILE.write_text("".join(f"{name}\t{weight}\n" for name, weight in weights.items()), encoding="utf-8")
     print(f"wrote {len(weights)} weights to {WEIGHTS_FILE}")
 

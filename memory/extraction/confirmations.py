@@ -12,11 +12,17 @@ from .statements import join, tidy
 
 _DIAGNOSIS = any_of("cause", "pitfall", "reason")
 _FOR_GOOD = any_of("henceforth", "decided", "memo", "convention", "absolute")
-_UNSURE = DOUBT - {"one_off"}
+_UNSURE = DOUBT - any_of("one_off")
 _LABEL = r"(?:option |方案)?([a-d1-4一二三四])"
-_CHOSEN = re.compile(rf"(?i)(?:^|with |use |pick |[选用就按]|(?=option |方案)){_LABEL}(?=$|[,.，。吧!]| (?:it is|please|then|for|from|and))")
+_CHOSEN = re.compile(
+    rf"(?i)(?:^|with |use |pick |[选用就按]|(?=option |方案)){_LABEL}"
+    r"(?=$|[,.，。吧!]| (?:it is|please|then|for|from|and))"
+)
 _OPTION = rf"(?im)^[-* ]*+{_LABEL}(?:\*\*)?[.):：、）] ?(.+)"
-_OFFER = r"(?i)(?:(?:do you )?want me to|should (?:i|we)|shall (?:i|we)|would you like me to) (.+)\?|(?:要不要|需要我|要我)(.+?)吗?[？?]"
+_OFFER = (
+    r"(?i)(?:(?:do you )?want me to|should (?:i|we)|shall (?:i|we)|would you like me to) (.+)\?"
+    r"|(?:要不要|需要我|要我)(.+?)吗?[？?]"
+)
 _ORDINALS = "a1一", "b2二", "c3三", "d4四"
 _ADVICE = r"(?i)(?:I(?:'d| would)? (?:recommend|suggest) |我?(?:建议|推荐))(.{8,})"
 _NAMED = re.compile(r"(?i)(?:([\w.+#-]{2,30}) it is|那?就[用选]? ?([a-z][\w.+#-]{1,30}?) ?[吧了])(?:$|[,.!，。 ])")

@@ -10,7 +10,8 @@ Cue = Literal[
     "background",  # for context
     "convention",  # house rule
     "absolute",  # always run, never use
-    "recurring",  # whenever you
+    "recurring",  # before you commit
+    "whenever",  # whenever you
     "general",  # all timestamps
     "invariant",  # always, ever: anywhere in the sentence
     "codify",  # add to AGENTS.md
@@ -84,9 +85,6 @@ Cue = Literal[
 ]
 
 Cues = frozenset[Cue]
-
-# Phrases are separated by ";". "(a|b)" is a choice, "(a|)" is optional, and "^" ties a phrase to a clause's opening.
-Vocabulary = dict[Cue, str]
 
 
 def any_of(*cues: Cue) -> Cues:

@@ -21,7 +21,7 @@ class Model:
 
     def __init__(self, weights: dict[str, float]) -> None:
         self._weight = weights.get
-        self._cue_total = lru_cache(maxsize=4096)(lambda cues: self._total(cue_signs(cues)))
+        self._cue_total = lru_cache(maxsize=4096)(self._weigh_cues)
 
     def score(self, reading: Reading, turn_size: int) -> float:
         """How likely the statement is to last, from 0 to 1. `turn_size` counts the statements of its turn."""
@@ -29,6 +29,9 @@ class Model:
         total = self._cue_total(reading.cues) + self._total(shape_signs(reading, turn_size))
         total += self._total(terms) * wording_scale(len(terms))
         return (1 + math.tanh(total / 2)) / 2  # The logistic function, in a form that cannot overflow.
+
+    def _weigh_cues(self, cues: Cues) -> float:
+        return self._total(cue_signs(cues))
 
     def _total(self, features: list[str]) -> float:
         return sum(map(self._weight, features, repeat(0.0)))

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from .scanner import QUOTATION, read
 
-# People speak before and after what they paste. The middle of a very long turn is not read.
+# People speak before and after what they paste. The middle of a document is not read.
 _HEAD, _TAIL = 3000, 1000
+_FIRST_SENTENCES, _LAST_SENTENCES = 6, 4
 _LONG_TURN = 1450
 _LONG_QUOTATION = 100
 
@@ -60,7 +61,10 @@ def own_prose(text: str) -> Prose:
             sentences += [Sentence(part, not n, lead_in if bullet else "") for n, part in enumerate(parts)]
             if not bullet:
                 lead_in = parts[-1] if parts else ""
-    return Prose([sentence for sentence in sentences if not _quotes_at_length(sentence.text)], is_long or has_layout)
+    is_document = is_long or has_layout
+    if is_document:
+        del sentences[_FIRST_SENTENCES:-_LAST_SENTENCES]
+    return Prose([sentence for sentence in sentences if not _quotes_at_length(sentence.text)], is_document)
 
 
 def split_sentences(line: str) -> list[str]:

@@ -26,14 +26,14 @@ def _rule(kind: Kind, *needs: Cue | Cues, unless: Cues = frozenset()) -> Rule:
 
 
 DOUBT = any_of("question", "hedge", "musing", "reported", "past", "one_off")
-_DIRECTIVE = any_of("instruct", "prohibit", "oblige", "absolute", "cease")
-_WANTED = _DIRECTIVE | {"should", "wish"}
+DIRECTIVE = any_of("instruct", "prohibit", "oblige", "absolute", "cease")
+_WANTED = DIRECTIVE | any_of("should", "wish")
 _BROAD = any_of("general", "invariant")
 _ABOUT_WORK = any_of("conduct", "tool")
 _TOLD = any_of("practice", "ours", "arrangement", "constraint", "definition", "purpose", "schedule")
 _LOCAL = any_of("product", "particular", "trouble")
-_ERRAND = _LOCAL | {"task", "request"}
-_OF_THE_MOMENT = _ERRAND | {"story"}
+_ERRAND = _LOCAL | any_of("task", "request")
+_OF_THE_MOMENT = _ERRAND | any_of("story")
 _LOOKING_BACK = any_of("cause", "lesson", "decided")
 
 # The first rule that fits gives the verdict. None fits a statement with a cue of DOUBT.
@@ -44,45 +44,49 @@ _RULES: dict[Grade, tuple[Rule, ...]] = {
         _rule("lesson", "lesson", unless=any_of("slip")),
         _rule("decision", "decided", unless=_LOCAL),
         _rule("decision", "henceforth", "choosing", unless=_LOCAL),
-        _rule("preference", "henceforth", _DIRECTIVE | _ABOUT_WORK | _BROAD | {"wish"}, unless=any_of("product")),
+        _rule("preference", "henceforth", DIRECTIVE | _ABOUT_WORK | _BROAD | any_of("wish"), unless=any_of("product")),
         _rule("preference", "convention", unless=any_of("product", "trouble")),
-        _rule("preference", "absolute", unless=_LOCAL | {"story"}),
-        _rule("preference", "manner", unless=_LOCAL | {"task"}),
-        _rule("preference", "personal", _DIRECTIVE | {"taste", "general"}, _ABOUT_WORK),
-        _rule("preference", "memo", _WANTED | {"taste"}, unless=_LOCAL),
-        _rule("fact", "memo", unless=_LOCAL | {"pronoun"}),
-        _rule("preference", any_of("cease", "taste"), _ABOUT_WORK | _BROAD | {"nagging"}, unless=_LOCAL),
+        _rule("preference", "absolute", unless=_LOCAL | any_of("story")),
+        _rule(
+            "preference", "whenever", _WANTED | any_of("task"), unless=_LOCAL | any_of("story", "pronoun", "nagging")
+        ),
+        _rule("preference", "prohibit", "reserved", _ABOUT_WORK, unless=_LOCAL),
+        _rule("preference", "manner", unless=_LOCAL | any_of("task")),
+        _rule("preference", "personal", DIRECTIVE | any_of("taste", "general"), _ABOUT_WORK),
+        _rule("preference", "memo", _WANTED | any_of("taste"), unless=_LOCAL),
+        _rule("fact", "memo", unless=_LOCAL | any_of("pronoun")),
+        _rule("preference", any_of("cease", "taste"), _ABOUT_WORK | _BROAD | any_of("nagging"), unless=_LOCAL),
         _rule("preference", "nagging", any_of("prohibit", "here", "convention"), unless=_LOCAL),
         _rule("preference", "here", any_of("prohibit", "oblige"), unless=any_of("product", "trouble", "request")),
-        _rule("fact", "practice", _BROAD | {"here", "schedule", "tool", "contrast"}, unless=_LOCAL),
+        _rule("fact", "practice", _BROAD | any_of("here", "schedule", "tool", "contrast"), unless=_LOCAL),
         _rule("identity", "habit", "tool", unless=_LOCAL),
         _rule("lesson", "cause", any_of("solved", "pitfall"), unless=any_of("slip", "denial")),
     ),
     "fair": (
         _rule("preference", any_of("taste", "cease"), unless=_LOCAL),
-        _rule("preference", "later", _DIRECTIVE | {"recurring"}, unless=_LOCAL),
+        _rule("preference", "later", DIRECTIVE | any_of("recurring"), unless=_LOCAL),
         _rule("preference", "unwanted", _ABOUT_WORK | _BROAD, unless=_ERRAND),
-        _rule("preference", "prohibit", any_of("reserved", "correction"), _ABOUT_WORK, unless=_LOCAL),
-        _rule("preference", "prohibit", "reason", "conduct", unless=_OF_THE_MOMENT | {"pronoun"}),
-        _rule("preference", "invariant", _WANTED, _ABOUT_WORK | {"setting"}, unless=_OF_THE_MOMENT),
-        _rule("preference", "recurring", _WANTED | {"conduct", "task"}, unless=_LOCAL | {"story"}),
+        _rule("preference", "prohibit", "correction", _ABOUT_WORK, unless=_LOCAL),
+        _rule("preference", "prohibit", "reason", "conduct", unless=_OF_THE_MOMENT | any_of("pronoun")),
+        _rule("preference", "invariant", _WANTED, _ABOUT_WORK | any_of("setting"), unless=_OF_THE_MOMENT),
+        _rule("preference", "recurring", _WANTED | any_of("conduct", "task"), unless=_LOCAL | any_of("story")),
         _rule("preference", any_of("here", "personal", "nagging"), _WANTED, unless=_ERRAND),
-        _rule("preference", "general", _DIRECTIVE | {"contrast"}, _ABOUT_WORK, unless=_OF_THE_MOMENT),
+        _rule("preference", "general", DIRECTIVE | any_of("contrast"), _ABOUT_WORK, unless=_OF_THE_MOMENT),
         _rule("decision", "choosing", any_of("general", "here"), unless=_ERRAND),
         _rule("identity", "habit", unless=_ERRAND),
         _rule("lesson", "pitfall", "reason", any_of("oblige", "prohibit", "solved"), unless=_ERRAND),
-        _rule("lesson", "cause", "remedy", unless=_ERRAND | {"slip"}),
+        _rule("lesson", "cause", "remedy", unless=_ERRAND | any_of("slip")),
         _rule("fact", any_of("practice", "purpose", "definition", "schedule"), unless=_ERRAND),
         _rule("fact", "constraint", any_of("oblige", "reason", "tool"), unless=_OF_THE_MOMENT),
-        _rule("fact", _TOLD, any_of("background", "here", "setting", "general"), unless=_ERRAND | {"backward"}),
-        _rule("fact", "here", _BROAD | {"tool", "contrast"}, unless=_OF_THE_MOMENT),
+        _rule("fact", _TOLD, any_of("background", "here", "setting", "general"), unless=_ERRAND | any_of("backward")),
+        _rule("fact", "here", _BROAD | any_of("tool", "contrast"), unless=_OF_THE_MOMENT),
     ),
     "weak": (
-        _rule("preference", any_of("prohibit", "oblige"), "conduct", unless=_OF_THE_MOMENT | {"wish", "pronoun"}),
-        _rule("preference", _BROAD, _WANTED | {"contrast"}, unless=_OF_THE_MOMENT),
+        _rule("preference", any_of("prohibit", "oblige"), "conduct", unless=_OF_THE_MOMENT | any_of("wish", "pronoun")),
+        _rule("preference", _BROAD, _WANTED | any_of("contrast"), unless=_OF_THE_MOMENT),
         _rule("preference", any_of("unwanted", "correction"), unless=_ERRAND),
-        _rule("lesson", "cause", any_of("state", "reason"), unless=_ERRAND | {"slip"}),
-        _rule("fact", _TOLD, unless=_OF_THE_MOMENT | {"backward"}),
+        _rule("lesson", "cause", any_of("state", "reason"), unless=_ERRAND | any_of("slip")),
+        _rule("fact", _TOLD, unless=_OF_THE_MOMENT | any_of("backward")),
         _rule("fact", "background", "state", unless=_OF_THE_MOMENT),
     ),
 }
@@ -91,7 +95,7 @@ _RULES: dict[Grade, tuple[Rule, ...]] = {
 _KIND_BY_CUE: tuple[tuple[Kind, Cues], ...] = (
     ("lesson", any_of("lesson", "cause", "pitfall")),
     ("decision", any_of("decided", "choosing")),
-    ("preference", _WANTED | {"taste", "recurring", "manner", "request", "task"}),
+    ("preference", _WANTED | any_of("taste", "recurring", "manner", "request", "task")),
 )
 
 

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple, get_args
 
-from . import chinese, english
-from .cues import Cue, Cues, Vocabulary
+from . import chinese
+from .cues import Cue, Cues, any_of
+from .vocabulary import vocabulary
 
 QUOTATION = r'"[^"\n]{0,600}+"|`[^`\n]{0,600}+`|“[^“”\n]{0,600}+”|「[^「」\n]{0,600}+」'
 
@@ -21,6 +22,8 @@ _CHOICE = re.compile(r"[()]")
 _PAUSES = [*",;:?(—-.!", "but"]
 _OPENING = "^"
 _FIRST_WORDS = 3
+# Tools keep their English names in a Chinese sentence.
+_BORROWED = any_of("tool", "conduct", "role", "background", "codify")
 
 # While scanning, a set of cues is an integer with one bit for each.
 _BIT: dict[Cue, int] = {cue: 1 << place for place, cue in enumerate(get_args(Cue))}
@@ -69,19 +72,21 @@ def read(text: str) -> Reading:
     plain = _QUOTATION.sub(" quoted ", text).lower().replace("’", "'")
     if "'" in plain:
         plain = plain.replace("'re ", " are ").replace("'ll ", " will ").replace("'", "")
+    words: list[str]
     if not plain.isascii() and chinese.is_in(plain):
         words, tree = _WORD.findall(chinese.normalise(plain)), _chinese_tree()
     else:
         words, tree = _WORD.findall(plain), _english_tree()
-        if not english.RESPELLINGS.keys().isdisjoint(words):
-            words = [english.RESPELLINGS.get(word, word) for word in words]
+        respellings = vocabulary("english").respellings
+        if not respellings.keys().isdisjoint(words):
+            words = [respellings.get(word, word) for word in words]
     return Reading(text, words, _named(_scan([*words, ""], tree)))
 
 
 def _scan(words: list[str], root: _Node) -> int:
     """`words` ends with an empty one, which no phrase holds, so that no walk runs off the end."""
     found = resume = 0
-    openings, idioms = [0], list[int]()
+    openings, idioms = [0], set[int]()
     for index, node in enumerate(map(root.after.get, words)):
         if node and index >= resume:
             # The same walk as _follow. A call for every word would double the time.
@@ -92,7 +97,7 @@ def _scan(words: list[str], root: _Node) -> int:
             if not cues & _STEERING:
                 found |= cues
             elif cues & _IDIOM:
-                idioms.append(index)
+                idioms.add(index)
                 resume = _follow(root, words, index)[1]
             else:
                 found |= cues
@@ -129,19 +134,19 @@ def _named(bits: int) -> Cues:
 
 @cache
 def _english_tree() -> _Node:
-    return _plant(_Node(), english.VOCABULARY, str.split)
+    return _plant(_Node(), vocabulary("english").phrases, str.split)
 
 
 @cache
 def _chinese_tree() -> _Node:
-    # Tools keep their English names in a Chinese sentence.
-    borrowed: Vocabulary = {cue: english.VOCABULARY[cue] for cue in ("tool", "conduct", "role", "background", "codify")}
-    return _plant(_plant(_Node(), borrowed, str.split), chinese.VOCABULARY, re.compile(r"[a-z.]+|\S").findall)
+    borrowed: dict[Cue, str] = {cue: vocabulary("english").phrases[cue] for cue in _BORROWED}
+    root = _plant(_Node(), borrowed, str.split)
+    return _plant(root, vocabulary("chinese").phrases, re.compile(r"[a-z.]+|\S").findall)
 
 
-def _plant(root: _Node, vocabulary: Vocabulary, split: Callable[[str], list[str]]) -> _Node:
+def _plant(root: _Node, phrases_by_cue: dict[Cue, str], split: Callable[[str], list[str]]) -> _Node:
     root.add([], [[[mark] for mark in _PAUSES]], _PAUSE)
-    for cue, phrases in vocabulary.items():
+    for cue, phrases in phrases_by_cue.items():
         for phrase in phrases.replace(_OPENING, f"{_OPENING} ").split(";"):
             slots = filter(str.strip, _CHOICE.split(phrase))
             root.add([], [list(map(split, slot.split("|"))) for slot in slots], _BIT[cue])

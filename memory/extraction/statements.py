@@ -6,6 +6,7 @@ from . import chinese
 from .cues import Cue, any_of
 from .proposal import MAX_LENGTH
 from .prose import Sentence
+from .rules import DIRECTIVE
 from .scanner import QUOTATION, Reading, read
 
 _DURATION = any_of("henceforth", "memo", "convention", "personal", "here", "decided", "lesson")
@@ -18,8 +19,6 @@ _AT_HAND = any_of("particular", "trouble")
 # A clause with one of these changes the meaning of its neighbours, so it is never trimmed.
 _QUALIFYING = any_of("hedge", "reported", "past", "pasting", "musing", "prohibit", "oblige")
 _CONTINUING = _DURATION | any_of("one_off", "absolute", "reason", "recurring")
-# "When you commit," and "ship it means" need the clause that follows, though it reads like a task.
-_UNFINISHED = any_of("recurring", "definition")
 _CONDITION = re.compile(r"(?i)\b(?:if|unless|except|when|until|only|but)\b|如果|除非|除了|的话|但")
 _CLAUSE_END = rf"{QUOTATION}|\([^()]*\)|([,;] |[，；]| - | (?=so |and you |and then ))"
 _OPENING_FILLER = re.compile(
@@ -84,7 +83,9 @@ def _governs(lead_in: Reading) -> bool:
     """Whether a list's items depend on its lead-in, as under "from now on:", "never:" or "for this run:"."""
     if not lead_in.text.endswith((":", "：")) or len(lead_in.text) > MAX_LENGTH // 3:
         return False
-    return not lead_in.cues.isdisjoint(_CONTINUING | {"prohibit", "general"}) or bool(_CONDITION.search(lead_in.text))
+    return not lead_in.cues.isdisjoint(_CONTINUING | any_of("prohibit", "general")) or bool(
+        _CONDITION.search(lead_in.text)
+    )
 
 
 def _belong_together(first: Reading, second: Reading, across_lines: bool) -> bool:
@@ -119,13 +120,19 @@ def _trimmed(reading: Reading) -> Reading:
         start += 1
     if not clauses[start].cues.isdisjoint(("backward", "pronoun")):
         start = 0
-    last = lasting[-1]
-    if not clauses[last].cues.isdisjoint(_UNFINISHED):
-        last += 1
+    last = lasting[-1] + _is_unfinished(clauses[lasting[-1]])
     end = next((n for n in range(last + 1, len(clauses)) if _moves_on(clauses[n])), len(clauses))
     if any(_qualifies(clause) for clause in clauses[end:]):
         end = len(clauses)
     return read("".join(clause.text for clause in clauses[start:end]).strip())
+
+
+def _is_unfinished(clause: Reading) -> bool:
+    """Whether it needs the next clause, even one that reads like a task: "when you commit,", "from now on,"."""
+    if not clause.cues.isdisjoint(DIRECTIVE):
+        return False
+    is_marker = len(clause.words) <= _BARE + 1 and not clause.cues.isdisjoint(("henceforth", "memo", "convention"))
+    return is_marker or not clause.cues.isdisjoint(("recurring", "definition"))
 
 
 def _asks_apart(clauses: list[Reading], last_lasting: int) -> bool:
