@@ -34,6 +34,12 @@ wheel-check: .venv-dev/.installed
 bench: .venv/.installed
 	.venv/bin/python benchmarks/bench.py $(ARGS)
 
+kills: .venv-dev/.installed
+	PYTHONPATH=tests $(DEV)/python -m support.kills $(ARGS)
+
+soak: .venv-dev/.installed
+	PYTHONPATH=tests $(DEV)/python -m support.soak $(ARGS)
+
 clean:
 	rm -rf .venv .venv-dev build dist *.egg-info
 

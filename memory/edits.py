@@ -20,7 +20,7 @@ def absorb(ledger: Ledger, index: Document, project_named: ProjectNamer) -> None
         statement = ledger.statements.get(entry.id or "")
         project = entry.heading
         if project and not (statement and statement.project == project):
-            project = project_named(project)
+            project = entry.heading = project_named(project)
         if statement and statement.project == project and entry.shows(statement.text):
             _keep(ledger, statement, entry, present)
         else:

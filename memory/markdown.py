@@ -27,6 +27,7 @@ _ESCAPES = {"<!--": "<\\!--", " Lore/": " Lore\\/", "→Lore/": "→Lore\\/", ">
 class Entry:
     line: str
     heading: str | None
+    """The project that its heading stands for, or None for global."""
     text: str
     """As written, escapes included."""
     kind: str | None
@@ -191,7 +192,8 @@ def _verbatim_lines(lines: list[str]) -> set[int]:
 
 
 def _agrees(entry: Entry, memory: Memory) -> bool:
-    return entry.shows(memory.text) and (entry.kind or memory.kind, entry.details) == (memory.kind, memory.details)
+    labels = entry.heading, entry.kind or memory.kind, entry.details
+    return labels == (memory.project, memory.kind, memory.details) and entry.shows(memory.text)
 
 
 def _order(entry: Entry) -> tuple[str, str]:

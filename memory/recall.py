@@ -80,7 +80,7 @@ class Recall:
 
     def _note(self, memory: Memory) -> Note:
         details = self._store.details(memory) if memory.details else ""
-        return Note(memory.id, memory.text, memory.kind, memory.project, memory.standing != "active", details)
+        return Note(memory.id, memory.text, memory.project, memory.standing != "active", details)
 
 
 def prompt_context(memories: Iterable[Memory]) -> str:

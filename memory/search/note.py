@@ -6,7 +6,6 @@ from typing import NamedTuple
 class Note(NamedTuple):
     id: str
     text: str
-    kind: str
     project: str | None
     """None is global."""
     candidate: bool

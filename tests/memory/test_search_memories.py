@@ -6,7 +6,7 @@ from lored.memory.search.memories import MemoryIndex, Note
 
 
 def note(id, text, project=None, candidate=False, details=""):
-    return Note(id, text, "fact", project, candidate, details)
+    return Note(id, text, project, candidate, details)
 
 
 def index_of(*notes):

@@ -1,0 +1,111 @@
+"""A workload with a known outcome, and ways to interrupt it.
+
+Run as a program, it fails a backfill at each write step in turn, and checks that the next one makes up for it.
+"""
+
+import errno
+import itertools
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import traceback
+
+from lored.daemon.backfill import Backfill, Request
+from lored.daemon.home import Home
+from lored.daemon.service import Service
+from lored.daemon.service.history import export_messages
+from lored.daemon.settings import load_settings
+from lored.memory.errors import LoredError
+from support.homes import Scratch
+
+RULES = [
+    "From now on, always use pnpm instead of npm in this repo.",
+    "From now on, target Node 20 in this project.",
+    "From now on, target Node 22 in this project.",
+]
+_WRITE_EVENTS = {"os.rename", "os.remove", "os.mkdir", "os.chmod", "os.rmdir", "sync", "commit"}
+
+
+def outcome(scratch):
+    """All that a clean run and an interrupted one must agree on."""
+    home = Home(scratch.lored)
+    service = Service(home, load_settings(home))
+    try:
+        memories = [memory | {"last_active": None} for memory in service.memories.listing("all")]
+        hits = sorted(hit["id"] for hit in service.history.search("Node", limit=1000))
+        files = {file.name: file.read_bytes() for file in scratch.index.parent.glob("*.md")}
+        return list(export_messages(service.workspace)), memories, hits, files
+    finally:
+        service.close()
+
+
+def backfill(scratch):
+    home = Home(scratch.lored)
+    service = Service(home, load_settings(home))
+    Backfill(service.workspace, Request(["claude_code"]), lambda done, total: None).run()
+    service.close()
+
+
+def in_child(work):
+    """The exit status of `work`, run in a copy of this process; a signal counts negative."""
+    if pid := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    try:
+        os._exit(work() or 0)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(99)
+
+
+def backfill_failing_at(scratch, step, fault):
+    """Returns 0 if the backfill ended before that step, and 1 if it met the fault."""
+    steps, real_sync = itertools.count(1), os.fsync
+
+    def on_event(event, args):
+        if event == "sqlite3.connect/handle" and fault == "kill":
+            args[0].set_trace_callback(lambda sql: sql.startswith("COMMIT") and sys.audit("commit"))
+        is_write = event in _WRITE_EVENTS or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
+        if is_write and next(steps) == step:
+            if fault == "kill":
+                os.kill(os.getpid(), signal.SIGKILL)
+            raise OSError(getattr(errno, fault), fault)
+
+    os.fsync = lambda descriptor: sys.audit("sync") or real_sync(descriptor)
+    sys.addaudithook(on_event)
+    try:
+        backfill(scratch)
+    except (OSError, LoredError):
+        return 1
+    return int(next(steps) > step)
+
+
+def fail_at_each_step(scratch, fault):
+    """First from nothing, then on top of a store whose memory the new logs replace. Returns the number of steps."""
+    steps, start = 0, scratch.root / "start"
+    scratch.configure()
+    for texts in (RULES[:2], RULES[2:]):
+        for text in texts:
+            scratch.say(text)
+        shutil.copytree(scratch.lored, start)
+        backfill(scratch)
+        clean = outcome(scratch)
+        assert clean[1] and clean[2]
+        for step in itertools.count(1):
+            shutil.rmtree(scratch.lored)
+            shutil.copytree(start, scratch.lored)
+            status = in_child(lambda step=step: backfill_failing_at(scratch, step, fault))
+            assert status in (0, 1, -signal.SIGKILL), f"step {step} ended with {status}"
+            assert in_child(lambda clean=clean: backfill(scratch) or outcome(scratch) != clean) == 0, f"step {step}"
+            if status == 0:
+                break
+            steps += 1
+        shutil.rmtree(start)
+    return steps
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="lored") as root:
+        os.environ["HOME"] = root
+        print(fail_at_each_step(Scratch(root), sys.argv[1]))
