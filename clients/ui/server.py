@@ -7,7 +7,6 @@ import socket
 import tempfile
 import threading
 import webbrowser
-from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import uvicorn
@@ -39,12 +38,14 @@ class Server:
         config = uvicorn.Config(
             self._app, log_level="error", access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=3
         )
-        for stop in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(stop, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), ExitStack() as cleanup:
+        server = uvicorn.Server(config)
+        # uvicorn raises the signal again once it has stopped, which would otherwise skip the cleaning up.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+        with tempfile.TemporaryDirectory(prefix="lored-ui-") as folder:
             if open_browser:
-                self._open_browser(Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lored-ui-"))))
-            uvicorn.Server(config).run([self._socket])
+                self._open_browser(Path(folder))
+            server.run([self._socket])
 
     def _open_browser(self, private_folder: Path) -> None:
         """Every user can read a command line, so the browser is given a file that leads to the link."""

@@ -17,7 +17,7 @@ const UNITS = { year: 365 * 86400, month: 30 * 86400, day: 86400, hour: 3600, mi
 const chinese = () => language.value === "zh";
 export const locale = () => (chinese() ? "zh-CN" : navigator.language.startsWith("en") ? navigator.language : "en");
 
-/** `t("Added {0}", when)` */
+/** Each `{0}`, `{1}` and so on stands for one of the values. */
 export function t(phrase, ...values) {
   return (chinese() ? PHRASES[phrase] : phrase).replace(/\{(\d)\}/g, (_, index) => values[index]);
 }
