@@ -11,6 +11,13 @@ from .base import Batch
 
 MAX_MESSAGE_CHARACTERS = 2_000_000
 _YEAR_5000 = 1e11  # In seconds. As milliseconds it is 1973, so it also tells the two units apart.
+# The lines that we inject. An assistant that repeats them often leaves the tags out.
+_INJECTED_LINES = (
+    r"\[[^]\n]{1,99}+\] .* \(id [a-z2-7]{8}\)",
+    r"Unconfirmed: .*`lored adopt \w{1,32}+`\.",
+    r"(?:Notes from the user's|About the user, from) earlier sessions\. What they say now takes precedence\.",
+)
+_INJECTED_LINE = re.compile(rf"(?m)^[-*>• \t]{{0,8}}+(?:{'|'.join(_INJECTED_LINES)})[ \r]{{0,8}}+$\n?")
 
 
 class Block(msgspec.Struct, gc=False):
@@ -63,10 +70,12 @@ def without_spans(text: str, tag: str, left: str = "<", right: str = ">") -> str
 
 def without_injections(text: str) -> str:
     """Remove the memories that we handed to the agent, or they would be captured again."""
-    if "lored-memory" not in text:
-        return text
-    # Plain tags first: an escaped closing tag inside them is content.
-    return without_spans(without_spans(text, "lored-memory"), "lored-memory", "&lt;", "&gt;")
+    if "lored-memory" in text:
+        # Plain tags first: an escaped closing tag inside them is content.
+        text = without_spans(without_spans(text, "lored-memory"), "lored-memory", "&lt;", "&gt;")
+    if " (id " in text or "`lored adopt " in text or "now takes precedence" in text:
+        return _INJECTED_LINE.sub("", text)
+    return text
 
 
 def cleaned(batch: Batch) -> Batch:

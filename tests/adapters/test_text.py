@@ -11,6 +11,8 @@ from lored.adapters.text import cleaned, parse_time, without_injections
         ('a<lored-memory project="x">rule</lored-memory>b', "ab"),
         ("a&lt;lored-memory n=&quot;1&quot;&gt;rule&lt;/lored-memory&gt;b", "ab"),
         ("a<lored-memory>&lt;/lored-memory&gt; rule</lored-memory>b", "ab"),
+        ("So:\r\n> - [fact] port 80 (id abcd2345)\r\nok", "So:\r\nok"),
+        ("- [bug] the order (id 12345678)", "- [bug] the order (id 12345678)"),
         ("what is <lored-memory> for?", "what is <lored-memory> for?"),
         ("<lored-memory-file>a</lored-memory>", "<lored-memory-file>a</lored-memory>"),
     ],
