@@ -1,12 +1,13 @@
 """One pass of the pipeline over everything unread. It returns once that is extracted and searchable."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import anyio
 
+from ..adapters.base import Message
 from ..memory.lock import locked
 from ..memory.tokens import estimate_tokens
 from .backlog import Backlog, size_of
@@ -15,7 +16,10 @@ from .delivery import Delivery, Lane, Parcel, Receipt
 from .journal import mark
 from .poller import Poller
 from .replayer import Replayer, unseen_messages
-from .views import BackfillReport, HarnessReport
+from .targets import configured_targets
+from .targets.foreground import rehearse, send_history
+from .targets.outbox import Selection
+from .views import BackfillReport, HarnessReport, TargetReport
 from .workspace import Workspace
 
 QUEUE_DELIVERIES = 4
@@ -47,9 +51,13 @@ class Backfill:
         self._request = request
         self._on_progress = on_progress
         self._read_bytes = self._total_bytes = 0
+        self._targets = configured_targets(workspace, Selection(request.harnesses, request.since or 0))
+        self._unread = defaultdict[tuple[str, str], dict[str, Message]](dict)
 
     def run(self) -> BackfillReport:
-        report = BackfillReport(dry_run=self._request.dry_run, harnesses=self._tallies, memories=0, candidates=0)
+        report = BackfillReport(
+            dry_run=self._request.dry_run, harnesses=self._tallies, targets={}, memories=0, candidates=0
+        )
         if self._request.dry_run:
             for poller, sources in self._plan():
                 self._rehearse(poller, sources)
@@ -66,6 +74,14 @@ class Backfill:
             gained = commit(self._workspace)
         report["memories"], report["candidates"] = gained["active"], gained["candidate"]
         return report
+
+    def send(self, on_wait: Callable[[str], None]) -> dict[str, TargetReport]:
+        """After `run`, give the targets the same sessions, earlier history and all. Only a person asks for this."""
+        workspace, reset = self._workspace, self._request.reset
+        if self._request.dry_run:
+            return {each.name: rehearse(workspace, each, self._unread, reset=reset) for each in self._targets}
+        patience = workspace.settings.ingest.retry_seconds
+        return {each.name: send_history(each, patience, on_wait, reset=reset) for each in self._targets}
 
     def _plan(self) -> list[tuple[Poller, list[str]]]:
         work: list[tuple[Poller, list[str]]] = []
@@ -109,16 +125,18 @@ class Backfill:
         seen: set[str] = set()
         for delivery in poller.deliveries(sources):
             messages, excluded = unseen_messages(self._workspace, delivery)
-            new = [
-                message
+            new = {
+                key: message
                 for key, message in messages.items()
                 if key not in seen
                 if not tombstones.cover(message.time, message=key, session=message.session, via=poller.harness)
-            ]
+            }
             seen.update(messages)
             tokens = Counter[str]()
-            for message in new:
+            for key, message in new.items():
                 tokens[message.session] += estimate_tokens(message.text)
+                if self._targets:
+                    self._unread[poller.harness, message.session][key] = message
             self._count(delivery, Receipt(tokens, len(new), excluded))
         self._tallies[poller.harness]["errors"] += poller.errors.values()
 

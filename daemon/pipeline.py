@@ -18,6 +18,7 @@ from .poller import Poller
 from .replayer import Replayer
 from .settings import Mode
 from .supervisor import Task
+from .targets.courier import Couriers
 from .workspace import Workspace
 
 # Past any of these, the work goes to a child process.
@@ -37,6 +38,7 @@ class Pipeline:
         }
         self.tasks = {name: Task(name, partial(self._poll_round, name)) for name in modes}
         self.tasks["commit"] = Task("commit", self._commit_round)
+        self.couriers = Couriers(workspace, {name for name, mode in modes.items() if mode != "watch"})
         self.paused = paused
         self._workspace = workspace
         self._modes = modes
@@ -49,7 +51,7 @@ class Pipeline:
         with self._running, self._send, self._receive:
             async with anyio.create_task_group() as group:
                 group.start_soon(Replayer(self._workspace, self._note_stored).serve, self._receive)
-                for task in self.tasks.values():
+                for task in (*self.tasks.values(), *self.couriers.tasks):
                     group.start_soon(task.run)
         self._stopped.set()
 
@@ -65,6 +67,7 @@ class Pipeline:
         await self.commit({}, wait=60)
 
     async def commit(self, hold_back: HoldBack, wait: float) -> None:
+        await self.couriers.admit(hold_back)
         await anyio.to_thread.run_sync(commit, self._workspace, hold_back, wait)
 
     async def _poll_round(self, name: str, _: Task) -> float | None:
@@ -86,6 +89,7 @@ class Pipeline:
                 finally:
                     backlog.forget_progress()
                 log("info", "backfill_finished", harness=poller.harness)
+                self.tasks["commit"].wake()
                 await anyio.to_thread.run_sync(backlog.scan)
             if backlog.changed and not self.paused:
                 await poller.deliver(await anyio.to_thread.run_sync(backlog.to_read), self._send)

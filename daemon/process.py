@@ -84,6 +84,7 @@ class Daemon:
     async def flush(self) -> None:
         async with self._changing:
             await self._pipeline.flush()
+        await self._pipeline.couriers.flush()
 
     async def reload(self) -> None:
         """Bad settings are refused, and the old ones stay in force."""
@@ -149,6 +150,7 @@ class Daemon:
             await self._pipeline.commit({}, SHUTDOWN_LOCK_SECONDS)
         except Exception as error:
             log("warning", "commit_still_owed", error=describe(error))
+        await self._pipeline.couriers.finish()
 
     async def _restart(self, paused: bool) -> None:
         async with self._changing:

@@ -55,3 +55,37 @@ CREATE TABLE marks (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
 -- Names the history index. It changes whenever stored messages do, which makes the old index worthless.
 INSERT INTO marks VALUES ('epoch', lower(hex(randomblob(6))));
+
+CREATE TABLE targets (
+    id TEXT PRIMARY KEY,        -- a hash of its address
+    since REAL,                 -- when it was turned on: earlier words go only by a backfill. Null while it is off
+    position INTEGER NOT NULL DEFAULT 0,    -- every message up to this one has been considered for its outbox
+    identity TEXT,              -- who its key proved to be
+    error TEXT,
+    not_before REAL NOT NULL DEFAULT 0      -- from its Retry-After
+) WITHOUT ROWID;
+
+CREATE TABLE outbox (
+    seq INTEGER NOT NULL REFERENCES messages,
+    target TEXT NOT NULL REFERENCES targets,
+    state TEXT NOT NULL DEFAULT 'waiting',  -- or 'unsure' while nobody knows if it arrived, 'sent', 'set aside'
+    PRIMARY KEY (seq, target)
+) WITHOUT ROWID;
+CREATE INDEX outbox_unsent ON outbox (target) WHERE state != 'sent';
+
+-- A session's copy on an OpenViking server.
+CREATE TABLE copies (
+    session INTEGER NOT NULL REFERENCES sessions,
+    target TEXT NOT NULL REFERENCES targets,
+    name TEXT NOT NULL,         -- the server's id for it
+    horizon REAL,               -- the server may hold messages up to this time that the outbox does not know of
+    archives INTEGER NOT NULL DEFAULT 0,    -- these two describe the moment when the unsure batch was sent
+    sent_at REAL NOT NULL DEFAULT 0,
+    commit_owed INTEGER NOT NULL DEFAULT 0,
+    reset_owed INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (session, target),
+    UNIQUE (target, name)
+) WITHOUT ROWID;
+
+CREATE TRIGGER purge_outbox AFTER DELETE ON messages BEGIN DELETE FROM outbox WHERE seq = old.seq; END;
+CREATE TRIGGER purge_copies AFTER DELETE ON sessions BEGIN DELETE FROM copies WHERE session = old.id; END;

@@ -1,27 +1,25 @@
 """config.toml, an OpenViking ov.conf, and the environment variables that override them."""
 
-import json
 import os
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from ..adapters import ADAPTERS
 from ..adapters.base import Adapter
 from ..memory.errors import BadInput
+from . import ov_conf
 from .home import Home
 
 Mode = Literal["off", "backfill", "watch", "both"]
 
-_OPENVIKING_OVERRIDES = {
-    "OPENVIKING_INGEST_ENABLED": "enabled",
-    "OPENVIKING_INGEST_SERVER_URL": "server_url",
-    "OPENVIKING_INGEST_API_KEY": "api_key",
-}
+# No user, password or query: an address is shown in `status` and in errors.
+_WEB_ADDRESS = re.compile(r"https?://(?:[\w.-]+|\[[\da-f:.]+\])(?::(\d{1,5}))?(?:/[\w.~%/:@+-]*)?", re.I | re.ASCII)
 
 
 def known_harness(name: str) -> str:
@@ -40,6 +38,18 @@ def _folder_pattern(pattern: str) -> str:
     if not (pattern := os.path.expanduser(pattern)).startswith(("/", "*")):
         raise ValueError("give a pattern that starts with /, ~ or **")
     return pattern
+
+
+def _web_address(key: str, url: str) -> str:
+    if not (found := _WEB_ADDRESS.fullmatch(url.strip())) or int(found[1] or 0) > 65_535:
+        raise ValueError(f"{key} must look like https://host:port/path, with no user or password in it")
+    return found[0].rstrip("/")
+
+
+def _header_value(key: str, value: str) -> str:
+    if not re.fullmatch(r"[!-~]*", value := value.strip()):
+        raise ValueError(f"{key} must be ASCII, with no spaces")
+    return value
 
 
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
@@ -78,6 +88,18 @@ class Ingest(Section):
     session_id_prefix: str = "import"
     state_dir: str = ""
     memory_policy: dict[str, Any] = {}
+    run_uploads_history: bool = False
+    retry_seconds: float = Field(default=30, ge=0)
+    settle_seconds: float = Field(default=120, ge=0)
+
+    @model_validator(mode="after")
+    def _complete_server(self) -> Self:
+        if "openviking" in self.targets:
+            url, key = ov_conf.server_and_key(self.server_url, self.api_key)
+            self.server_url, self.api_key = _web_address("server_url", url), _header_value("api_key", key)
+            self.account = _header_value("account", self.account) or "default"
+            self.user = _header_value("user", self.user) or "default"
+        return self
 
 
 class MemorySettings(Section):
@@ -132,8 +154,7 @@ class Settings(BaseSettings):
 
 def load_settings(home: Home) -> Settings:
     values = _read(home)
-    overrides = {key: os.environ[name] for name, key in _OPENVIKING_OVERRIDES.items() if os.environ.get(name)}
-    if overrides and isinstance(values.setdefault("ingest", {}), dict):
+    if (overrides := ov_conf.overrides()) and isinstance(values.setdefault("ingest", {}), dict):
         values["ingest"] |= overrides
     try:
         if unknown := values.keys() - Settings.model_fields.keys():
@@ -149,7 +170,7 @@ def _read(home: Home) -> dict[str, Any]:
     path = home.config
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return _from_ov_conf(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        return {"ingest": ov_conf.ingest_from(text, Ingest)} if ov_conf.is_ov_conf(text) else tomllib.loads(text)
     except FileNotFoundError:
         if path == Home(home.root).config:
             return {}
@@ -162,16 +183,12 @@ def _read(home: Home) -> dict[str, Any]:
         raise BadInput(f"{path}: {error}") from None
 
 
-def _from_ov_conf(text: str) -> dict[str, Any]:
-    return {"ingest": json.loads(os.path.expandvars(text)).get("ingest", {}) | {"targets": ["openviking"]}}
-
-
 def _describe(error: ValidationError, path: Path) -> str:
     """One line that names the key, and the file or variable that set it. Never the value: it may be a secret."""
     first = error.errors()[0]
     parts = [str(part) for part in first["loc"] if part != "[key]"]
     variable = f"LORED_{'__'.join(parts)}".upper()
     variables = [name for name in os.environ if name.upper() == variable or name.upper().startswith(f"{variable}__")]
-    variables += (name for name, key in _OPENVIKING_OVERRIDES.items() if parts[1:] == [key] and os.environ.get(name))
+    variables += (name for name, key in ov_conf.OVERRIDES.items() if parts[1:] == [key] and os.environ.get(name))
     problem = "unknown key" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
     return f"{variables[0] if variables else path}: {'.'.join(parts)}: {problem}"

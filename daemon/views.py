@@ -191,10 +191,20 @@ class HarnessReport(TypedDict):
     errors: list[str]
 
 
+class TargetReport(TypedDict):
+    messages: int
+    tokens: int | None
+    """In a dry run, an estimate of what the target's model would read."""
+    waiting: int
+    detail: str
+    error: str | None
+
+
 class BackfillReport(TypedDict):
     """What a backfill added, or would add."""
 
     dry_run: bool
     harnesses: dict[str, HarnessReport]
+    targets: dict[str, TargetReport]
     memories: int
     candidates: int

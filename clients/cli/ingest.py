@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 Harnesses = Annotated[
     list[str] | None,
-    typer.Option("--harness", metavar="NAME", description="Only this harness, whatever its mode; may repeat."),
+    typer.Option("--harness", "-H", metavar="NAME", description="Only this harness, whatever its mode; may repeat."),
 ]
 LogFile = Annotated[
     Path | None, typer.Option(metavar="FILE", description="Log here, in at most 2 MB, instead of to stderr.")
@@ -36,7 +37,11 @@ def backfill(
         bool, typer.Option("--dry-run", description="Count what would be imported, and write nothing.")
     ] = False,
     reset: Annotated[
-        bool, typer.Option("--reset", description="Read everything again. Nothing is stored twice.")
+        bool,
+        typer.Option(
+            "--reset",
+            description="Read all again, storing nothing twice. Rebuilds OpenViking's sessions.",
+        ),
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -56,12 +61,16 @@ def backfill(
         return
     workspace = Workspace(home, settings, read_only=dry_run or not names)
     with _progress_bar() as on_progress:
-        report = Backfill(workspace, Request(names, start, reset, dry_run or not names), on_progress).run()
+        job = Backfill(workspace, Request(names, start, reset, dry_run or not names), on_progress)
+        report = job.run()
+    report["targets"] = job.send(_say_once)
     if as_json:
         say_json(report)
     else:
         _summarise(report, time.monotonic() - started)
+        _summarise_targets(report)
     errors = [error for tally in report["harnesses"].values() for error in tally["errors"]]
+    errors += (f"{name}: {target['error']}" for name, target in report["targets"].items() if target["error"])
     for error in errors:
         typer.echo(f"lored: {printable(error)}", err=True)
     raise typer.Exit(bool(errors))
@@ -145,6 +154,20 @@ def _progress_bar() -> Generator[Callable[[int, int], None]]:
             progress.update(task, completed=min(done, total), total=total, description="Reading")
 
         yield show
+
+
+@cache
+def _say_once(note: str) -> None:
+    typer.echo(printable(note), err=True)
+
+
+def _summarise_targets(report: "BackfillReport") -> None:
+    for name, target in report["targets"].items():
+        messages = count(target["messages"], "message")
+        if target["tokens"] is None:
+            say(f"{name}: sent {messages}, {target['waiting']:,} waiting ({target['detail']}).")
+        else:
+            say(f"{name}: would send {messages}, for about {target['tokens']:,} model tokens ({target['detail']}).")
 
 
 def _summarise(report: "BackfillReport", seconds: float) -> None:

@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 def status(
     sessions: Annotated[bool, typer.Option("--sessions", description="List every stored session too.")] = False,
+    harness: Annotated[
+        list[str] | None, typer.Option("--harness", "-H", metavar="NAME", description="Only this harness; may repeat.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Show each harness's health, backlog and last error."""
     health = Client().service.health
-    state = health.status()
+    state, listed = health.status(harness), health.sessions(harness) if sessions else []
     if as_json:
-        say_json({**state, "sessions": health.sessions()} if sessions else state)
+        say_json({**state, "sessions": listed} if sessions else state)
         return
     _say_overview(state)
     _say_harnesses(state["harnesses"])
@@ -31,7 +34,7 @@ def status(
         say(f"Problem: {problem}", "red")
     if sessions:
         say()
-        say_table(("session", "messages", "last message", "commit"), map(_session_row, health.sessions()))
+        say_table(("session", "messages", "last message", "commit"), map(_session_row, listed))
 
 
 def _say_overview(state: "Status") -> None:

@@ -11,6 +11,8 @@ from ...memory.privacy import redact
 from ...memory.tombstones import Subject
 from ..committer import Span, captures_in, commit
 from ..journal import start_new_epoch
+from ..targets import configured_targets
+from ..targets.foreground import send_committed
 from ..views import PurgeResult, ReprocessResult
 from ..workspace import Workspace
 
@@ -34,6 +36,8 @@ class Maintenance:
     def commit(self) -> None:
         """Make the commits that are owed."""
         commit(self._workspace, wait=LOCK_SECONDS)
+        for target in configured_targets(self._workspace):
+            send_committed(target)
 
     def purge(self, origin: Origin, name: str, apply: bool = False) -> PurgeResult:
         """Erase all that one writer, session or project has said so far. Without `apply`, only count it."""

@@ -11,7 +11,10 @@ from .. import VERSION
 from ..backlog import Backlog
 from ..committer import owed
 from ..journal import mark
-from ..views import HarnessStatus, SessionStatus, Status, iso
+from ..settings import known_harness
+from ..sync import sync_status
+from ..targets import configured_targets
+from ..views import HarnessStatus, SessionStatus, Status, TargetStatus, iso
 from ..workspace import Workspace
 
 # A working agent can log this much tool output between two messages; more suggests that we no longer see them.
@@ -34,13 +37,13 @@ class Health:
         self._workspace = workspace
         self._live = live
 
-    def status(self) -> Status:
+    def status(self, harnesses: list[str] | None = None) -> Status:
         workspace, live = self._workspace, self._live() if self._live else None
         standings = Counter(memory.standing for memory in workspace.store.memories())
         with workspace.journal.reading() as db:
             stored = {name for (name,) in db.execute("SELECT DISTINCT harness FROM sessions")}
             names = [name for name in ADAPTERS if name in stored or workspace.settings.harness(name).enabled]
-            harnesses = {name: self._harness(db, name, live) for name in names}
+            shown = {name: self._harness(db, name, live) for name in map(known_harness, harnesses or names)}
         return Status(
             running=live is not None,
             paused=bool(live and live.paused),
@@ -48,16 +51,16 @@ class Health:
             started=iso(live.started) if live else None,
             version=VERSION,
             memory_dir=str(workspace.store.folder.path),
-            messages=sum(harness["messages"] for harness in harnesses.values()),
+            messages=sum(harness["messages"] for harness in shown.values()),
             memories=standings["active"],
             candidates=standings["candidate"] + standings["held"],
             commits_owed=len(owed(workspace)),
             problems=self._problems(live),
-            harnesses=harnesses,
-            targets={},
+            harnesses=shown,
+            targets=self._targets(),
         )
 
-    def sessions(self) -> list[SessionStatus]:
+    def sessions(self, harnesses: list[str] | None = None) -> list[SessionStatus]:
         prefix = self._workspace.settings.ingest.session_id_prefix
         query = "SELECT harness, name, messages, last_time, last_seq > committed_seq FROM sessions ORDER BY last_time"
         with self._workspace.journal.reading() as db:
@@ -71,7 +74,12 @@ class Health:
                     commit_owed=bool(is_owed),
                 )
                 for harness, name, messages, last_time, is_owed in db.execute(query)
+                if not harnesses or harness in harnesses
             ]
+
+    def _targets(self) -> dict[str, TargetStatus]:
+        targets = {target.name: target.status() for target in configured_targets(self._workspace)}
+        return targets | ({"sync": sync} if (sync := sync_status(self._workspace)) else {})
 
     def _problems(self, live: Live | None) -> list[str]:
         settings, store = self._workspace.settings, self._workspace.store
