@@ -17,7 +17,7 @@ MAX_PROPOSALS = 8
 # The least score for each strength, chosen by cross-validation (see `training/`).
 STATED: dict[Grade, float] = {"firm": 0.4, "fair": 0.75, "weak": 0.95}
 LIKELY = 0.6
-HINTED = 0.33
+HINTED = 0.38
 
 _NEVER_KEPT = any_of("question", "musing")
 _TURN_IN_DOUBT = any_of("musing", "persona")

@@ -117,7 +117,10 @@ def is_plain(cues: Cues) -> bool:
 def kind_of(cues: Cues) -> Kind:
     if verdict := verdict_on(cues):
         return verdict.kind
-    return next((kind for kind, signs in _KIND_BY_CUE if not cues.isdisjoint(signs)), "fact")
+    for kind, signs in _KIND_BY_CUE:
+        if not cues.isdisjoint(signs):
+            return kind
+    return "fact"
 
 
 def is_about_the_person(cues: Cues) -> bool:
@@ -125,7 +128,7 @@ def is_about_the_person(cues: Cues) -> bool:
     if "here" in cues or not (verdict := verdict_on(cues)):
         return False
     if verdict.kind == "identity":
-        return True
+        return verdict.grade == "firm"
     if verdict.kind != "preference" or not cues.isdisjoint(("team", "ours", "setting")):
         return False
     # A liking for a tool is often a choice for one project.

@@ -28,7 +28,8 @@ _OPENING_FILLER = re.compile(
 )
 # What follows "add to AGENTS.md that" is the rule itself.
 _DICTATED = (
-    r"(?i)(?:\.md|rules?|memory|instructions|规则|记忆)\b[^:：]{0,50}?"
+    r"(?i)(?:\b(?:add|update|extend|put|write|note|record|save|create)\b|[写加记]|更新).{0,60}?"
+    r"(?:(?:\.md|rules?|memory|instructions)\b|规则|记忆)[^:：]{0,50}?"
     r"(?:(?<!so) that |[:：] ?| to (?:say|state|mention|note|ensure|make sure)(?: that)?+ | (?=always |never ))"
     r"(?!(?:can|could|will|would|is|are|was|has|have|needs?|should|says?|it|this|that) )(.{12,}?)[?？]?$"
 )
@@ -83,7 +84,7 @@ def _governs(lead_in: Reading) -> bool:
     """Whether a list's items depend on its lead-in, as under "from now on:", "never:" or "for this run:"."""
     if not lead_in.text.endswith((":", "：")) or len(lead_in.text) > MAX_LENGTH // 3:
         return False
-    return not lead_in.cues.isdisjoint(_CONTINUING | any_of("prohibit", "general")) or bool(
+    return not lead_in.cues.isdisjoint(_CONTINUING | any_of("prohibit", "general", "invariant")) or bool(
         _CONDITION.search(lead_in.text)
     )
 

@@ -63,6 +63,10 @@ def test_a_plainly_lasting_statement_is_kept_word_for_word_with_its_kind_and_sco
         "skip the linter this time",
         "Just for today. Always run the tests with docker.",
         "never do that again",
+        "We use Postgres. Actually no, wait.",
+        "check AGENTS.md to make sure that the commands are correct",
+        "Remove the rule in AGENTS.md that we avoid mocks",
+        "I use the staging server to test this",
         "never mind, the commit went through",
         "I prefer the second option",
         "Just thinking out loud. Always use Postgres for everything.",
@@ -132,6 +136,10 @@ def test_list_items_keep_the_lead_in_that_gives_them_meaning():
         "From now on, never: push to main",
         "From now on, never: edit the lockfile",
     ]
+
+
+def test_a_list_of_forbidden_things_never_loses_its_negation():
+    assert memories("Never:\n- use mocks in the tests") == ["Never: use mocks in the tests"]
 
 
 def test_a_complaint_beside_a_prohibition_makes_it_last():
