@@ -8,7 +8,8 @@ from ..adapters.openclaw.events import is_workspace
 
 
 class HookEvent(msgspec.Struct, frozen=True, kw_only=True):
-    kind: Literal["prompt", "start"]
+    kind: Literal["prompt", "start", "reset"]
+    """A reset only reports a fresh context, and gets no answer."""
     session: str
     folder: str | None
     prompt: str = ""
@@ -109,6 +110,9 @@ def _parse_common(harness: str, payload: bytes) -> HookEvent | None:
             fresh_context=sent.fresh_context,
             wants_brief=harness not in _WITH_START_EVENT,
         )
+    if (harness, sent.hook_event_name) == ("gemini_cli", "SessionStart"):
+        # It resumes a conversation without what hooks added to it. Headless, context given now would cost it a prompt.
+        return HookEvent(kind="reset", session=sent.session_id, folder=folder, fresh_context=True)
     # A resumed or forked conversation still holds its brief.
     if (
         sent.hook_event_name == "SessionStart"

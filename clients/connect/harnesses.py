@@ -105,11 +105,10 @@ def _cursor(launch: _Launch) -> Setup:
 
 
 def _gemini_cli(launch: _Launch) -> Setup:
-    # No SessionStart hook: headless, its context makes Gemini CLI forget the first prompt on resume.
-    hook = launch.hook_group("BeforeAgent", timeout=_HOOK_TIMEOUT_SECONDS * 1000)
+    hooks = [launch.hook_group(event, _HOOK_TIMEOUT_SECONDS * 1000) for event in ("SessionStart", "BeforeAgent")]
     settings = _path("GEMINI_CLI_HOME") / ".gemini/settings.json"
     return Setup(
-        [SettingsFile(settings, [Server(("mcpServers", "lored"), launch.server()), hook])],
+        [SettingsFile(settings, [Server(("mcpServers", "lored"), launch.server()), *hooks])],
         ["Start a new Gemini CLI session, in a folder that it trusts."],
     )
 

@@ -45,8 +45,19 @@ def test_machines_get_nothing_but_people_may_type_tags():
     assert parse("claude_code", "UserPromptSubmit", prompt="<div> needs an id").prompt == "<div> needs an id"
 
 
-def test_gemini_gets_its_brief_with_a_prompt_and_never_at_the_start():
-    assert parse("gemini_cli", "SessionStart", source="startup") is None
+def test_gemini_gets_nothing_at_the_start_and_its_brief_again_after_resuming(open_service):
+    service = open_service()
+    service.memories.write("I am a potter.", "global", "cli", "identity")
+
+    def answer(name):
+        payload = {"hook_event_name": name, "session_id": "s1", "prompt": "hello", "source": "resume"}
+        return b"potter" in service.hook.answer("gemini_cli", json.dumps(payload).encode())
+
+    events = ["SessionStart", "BeforeAgent", "BeforeAgent", "SessionStart", "BeforeAgent"]
+    assert list(map(answer, events)) == [False, True, False, False, True]
+
+
+def test_what_other_hooks_told_gemini_is_no_part_of_the_prompt():
     event = parse("gemini_cli", "BeforeAgent", prompt="<hook_context>from another hook</hook_context>\n\nadd a route")
     assert (event.prompt, event.wants_brief) == ("add a route", True)
 

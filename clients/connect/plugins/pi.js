@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 const MESSAGE_TYPE = "lored-memory";
 const TOOLS_WAIT_MS = 3000;
 const REQUEST_TIMEOUT_MS = 60_000;
-const COMMANDS = ["status", "search", "list", "remember", "show", "adopt", "forget", "restore", "prune"];
+const COMMANDS = ["status", "search", "history", "list", "remember", "show", "adopt", "forget", "restore", "prune"];
 
 /** A `lored mcp` process, which is the one source of the tools' names, descriptions and schemas. */
 class Server {
@@ -119,8 +119,9 @@ function addCommand(pi) {
       const [, command, text] = (line.trim() || "status").match(/^(\S+)\s*(.*)$/s);
       if (!COMMANDS.includes(command)) return ctx.ui.notify(`Usage: ${usage}`, "warning");
       const options = { cwd: ctx.cwd, env: environment(), timeout: REQUEST_TIMEOUT_MS };
+      const words = [...(command === "history" ? ["search", "--history"] : [command]), ...(text ? ["--", text] : [])];
       const [output, level] = await new Promise((resolve) =>
-        execFile(LORED.program, text ? [command, "--", text] : [command], options, (error, stdout, stderr) =>
+        execFile(LORED.program, words, options, (error, stdout, stderr) =>
           resolve(error ? [stderr || error.message, "error"] : [stdout || stderr, "info"]),
         ),
       );

@@ -106,7 +106,7 @@ def test_another_settings_file_reaches_the_hook_and_the_server_and_a_key_does_no
 
     scratch.run("connect", "gemini_cli")
     assert "LORED_" not in path.read_text()
-    assert path.read_text().count("lored-hook") == 1
+    assert path.read_text().count("lored-hook") == 2
 
 
 def test_the_users_changes_to_our_entries_and_the_order_of_hooks_survive(home, cli, install_programs):
@@ -122,7 +122,8 @@ def test_the_users_changes_to_our_entries_and_the_order_of_hooks_survive(home, c
     folder = install_programs("moved")
     cli("connect", "gemini_cli")
     settings["mcpServers"]["lored"]["command"] = f"{folder}/lored"
-    settings["hooks"]["BeforeAgent"][0]["hooks"][0]["command"] = f"{folder}/lored-hook gemini_cli"
+    for [group] in settings["hooks"].values():
+        group["hooks"][0]["command"] = f"{folder}/lored-hook gemini_cli"
     assert json.loads(path.read_text()) == settings
 
     cli("disconnect", "gemini_cli")
