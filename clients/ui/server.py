@@ -41,7 +41,7 @@ class Server:
         server = uvicorn.Server(config)
         # uvicorn raises the signal again once it has stopped, which would otherwise skip the cleaning up.
         for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+            signal.signal(stop, lambda _signal, _frame: setattr(server, "should_exit", True))
         with tempfile.TemporaryDirectory(prefix="lored-ui-") as folder:
             if open_browser:
                 self._open_browser(Path(folder))
