@@ -1,5 +1,7 @@
 """`sync`: share the memory folder between machines through git."""
 
+import gc
+
 from ...daemon.home import Home
 from .output import Json, count, say, say_json
 
@@ -11,6 +13,7 @@ def sync(as_json: Json = False) -> None:
     from ...daemon.sync.syncer import sync
     from ...daemon.workspace import Workspace
 
+    gc.disable()  # A merge builds many objects and no cycles; collecting them only costs time.
     home = Home.from_environment()
     result = sync(Workspace(home, load_settings(home)))
     if as_json:

@@ -16,11 +16,11 @@ from ...memory.privacy import redact
 
 TIMEOUT_SECONDS = 120
 
-_SETTINGS = ("credential.interactive=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=30", "gc.autoDetach=true")
+_SETTINGS = ("credential.interactive=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=30")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "LC_ALL": "C"}
 # A git hook that runs `lored sync` has these set for another repository.
 _ELSEWHERE = re.compile(r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|\w*OBJECT_DIRECTOR\w+|NAMESPACE|PREFIX)")
-_URL_SECRETS = re.compile(r"(?<=://)(?:\S*@)?([^\s?#'@]*)(?:[?#][^\s']*)?")
+_URL_SECRETS = re.compile(r"(?<=://)(?:\S*@)?([^\s?#'@]*)(?:[?#][^\s']*)?|(?<!\S)[^\s/]*@")
 _FILE_MODES = (b"100644", b"100755")
 
 

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
 
 from ...memory.errors import LoredError
 from ...memory.merge.copies import META, TOMBSTONES, Files
+from ...memory.model import Statement
 from ...memory.privacy import find_secret, redact
 
 MOST_NAMED = 5
@@ -17,15 +21,30 @@ def refuse_secrets(files: Files, passed: list[Files], remedy: str) -> None:
     found = [
         finding
         for path, data in sorted(files.items())
-        if path not in (META, TOMBSTONES) and all(each.get(path) != data for each in passed)
-        for finding in _findings(path, data, [each.get(path, b"") for each in passed])
+        if path != TOMBSTONES and all(each.get(path) != data for each in passed)
+        for finding in (_in_metadata if path == META else _in_text)(
+            path, data, [each.get(path, b"") for each in passed]
+        )
     ]
     if found:
         more = f" and {len(found) - MOST_NAMED:,} more" if len(found) > MOST_NAMED else ""
         raise LoredError(f"not synced: {', '.join(found[:MOST_NAMED])}{more}; {remedy}")
 
 
-def _findings(path: str, data: bytes, passed: list[bytes]) -> Iterator[str]:
+def _in_metadata(path: str, data: bytes, passed: list[bytes]) -> Iterator[str]:
+    """Its texts were redacted, but by the rules of their day, and the name of a project is as a person typed it."""
+    known = {line.rstrip(b",") for each in passed for line in each.splitlines()}
+    for line in (line.rstrip(b",") for line in data.splitlines()):
+        if line not in known:
+            with suppress(ValueError):
+                statement = msgspec.json.decode(line, type=Statement)
+                if kind := find_secret(statement.text):
+                    yield f"memory {statement.id} holds {kind} (`lored reprocess` erases it)"
+                elif kind := find_secret(statement.project or ""):
+                    yield f"the project of memory {statement.id} holds {kind} (`lored forget --project` erases it)"
+
+
+def _in_text(path: str, data: bytes, passed: list[bytes]) -> Iterator[str]:
     # The whole text is redacted, since a key or a private span may take several lines.
     text = _text(data)
     if (clean := redact(text)) == text:

@@ -12,10 +12,10 @@ from typing import TypeVar
 from typing_extensions import TypedDict
 
 from ...memory.errors import BadInput, LoredError, StoreBlocked
-from ...memory.folder import EditedMeanwhile
+from ...memory.folder import EditedMeanwhile, encode_meta
 from ...memory.lock import locked
 from ...memory.merge import merge_copies
-from ...memory.merge.copies import INDEX, TOMBSTONES, Files, edited_copy, saved_copy
+from ...memory.merge.copies import INDEX, META, TOMBSTONES, Files, document, edited_copy, saved_copy
 from ..projects import project_named
 from ..workspace import Workspace
 from .git import GitError, Repository
@@ -31,7 +31,7 @@ PUSH_ATTEMPTS = 8
 EDITOR_ATTEMPTS = 10
 UNLOCKED_ATTEMPTS = 2
 LOCK_SECONDS = 10
-_TAKE_IT_OUT = "take it out, or add its file to .gitignore, and sync again"
+_TAKE_IT_OUT = "take it out and sync again"
 
 
 class SyncResult(TypedDict):
@@ -80,8 +80,9 @@ class _Sync:
             self._exchange(remote)
         self._update_index()
         name = str(remote) if remote else None
-        record_success(self._home, name, self._worktree.committed(self._head))
-        memories = sum(memory.standing == "active" for memory in self._store.memories())
+        files = self._worktree.committed(self._head)
+        record_success(self._home, name, files)
+        memories = len(list(document(INDEX, files.get(INDEX, b"")).entries()))
         return SyncResult(remote=name, committed=committed, pulled=self._pulled, pushed=self._pushed, memories=memories)
 
     def _commit(self) -> bool:
@@ -116,9 +117,12 @@ class _Sync:
     def _merge(self, base_id: str | None, tip: str) -> None:
         store, worktree = self._store, self._worktree
         base, last, arrived = map(worktree.committed, (base_id, self._head, tip))
-        last_edit = self._git.ask("rev-list", "-1", "--timestamp", tip, "--", INDEX) or "0"
-        edited_at = min(time.time(), float(last_edit.split()[0]))
-        old, theirs = saved_copy(base), edited_copy(arrived, base, edited_at, project_named)
+        old, newer = saved_copy(base), arrived
+        if base_id and arrived.get(META) == base.get(META):
+            # No lored wrote there since. The base may then hold edits too, and those must not count as made again.
+            old = edited_copy(base, {}, self._edited_at(base_id), project_named)
+            newer = arrived | {META: encode_meta(old.statements)}
+        theirs = edited_copy(newer, base, self._edited_at(tip), project_named)
         paths = worktree.listing(last, arrived)
         if TOMBSTONES in arrived:
             with store.keeper.exclusive():
@@ -143,6 +147,10 @@ class _Sync:
         else:
             self._git.run("update-ref", self._branch, tip, self._head or "")
             self._head = tip
+
+    def _edited_at(self, commit: str) -> float:
+        last_edit = self._git.ask("rev-list", "-1", "--timestamp", commit, "--", INDEX) or "0"
+        return min(time.time(), float(last_edit.split()[0]))
 
     def _advance(self, parents: list[str], message: str, files: Files) -> None:
         last = self._worktree.committed(parents[0] if parents else None)

@@ -27,6 +27,8 @@ class Worktree:
 
     def listing(self, *known: Files) -> set[str]:
         """The store's own files, the `known` ones, and whatever else git does not ignore."""
+        if link := next((path for files in known for path in files if not self._own(path)), None):
+            raise LoredError(f"{link} is a file in the repository, but here a link or inside one; move the link")
         found = self._repository.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         paths = {*_STORE_FILES, *filter(_is_shared, found)}.union(*known)
         query = b"".join(os.fsencode(path) + b"\0" for path in paths)
@@ -60,9 +62,6 @@ class Worktree:
     def replace(self, before: Files, after: Files) -> None:
         """Raises EditedMeanwhile unless the folder still holds `before`."""
         changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
-        for path in changed:
-            if not self._own(path):
-                raise LoredError(f"{path} is a link here, or inside one, and a file on the other side; move the link")
         checked = changed | {*_STORE_FILES}
         with self._store.keeper.exclusive():
             self._store.folder.recover()

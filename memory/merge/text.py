@@ -57,7 +57,7 @@ def _merge_lines(base: Lines, ours: Lines, theirs: Lines) -> Lines:
             merged += other
         else:
             for one, two in _stretches(_without_deleted(mine, old, other), _without_deleted(other, old, mine)):
-                merged += one if _contains(one, two) else two if _contains(two, one) else one + two
+                merged += _both(one, two)
     return merged
 
 
@@ -111,6 +111,10 @@ def _without_deleted(lines: Lines, base: Lines, other: Lines) -> Lines:
     return kept
 
 
-def _contains(lines: Lines, part: Lines) -> bool:
-    remaining = iter(lines)
-    return all(line in remaining for line in part)
+def _both(one: Lines, two: Lines) -> Lines:
+    for whole, part in ((one, two), (two, one)):
+        remaining = iter(whole)
+        if all(line in remaining for line in part):
+            return whole
+    # A blank line that both have at the start or the end is one line, or merges would pile them up.
+    return (one[:-1] if one[-1] == two[-1] == b"" else one) + (two[1:] if one[0] == two[0] == b"" else two)
