@@ -120,6 +120,7 @@ def _hermes(launch: _Launch) -> Setup:
         [
             "Run `hermes` once at a terminal and approve lored's hook, then restart the gateway.",
             "The tools need Hermes's `mcp` extra.",
+            "To have what you say in a chat remembered, list your chat id under owner_ids in lored's settings.",
         ],
     )
 
