@@ -133,6 +133,7 @@ def test_forgetting_is_undone_in_reverse_order_or_from_the_archive(store, visit)
     page.get_by_role("radio", name="archived 1").check()
     expect(rows(page)).to_have_text([TABS])
     act(page, "r", "Restored")
+    act(page, "u", "Nothing to undo")
     assert archived(store) == []
 
 

@@ -5,6 +5,7 @@ import { button, el, fill } from "./dom.js";
 import { t } from "./words.js";
 
 const NOTICE_MS = 8000;
+/** The latest run of forgetting. Any other change ends it, so that undo never reaches past the last thing done. */
 const forgotten = [];
 let refresh;
 let busy = false;
@@ -33,6 +34,7 @@ async function change(name, values, describe, select) {
   busy = true;
   try {
     const notice = describe(await call(`memories.${name}`, values));
+    if (!name.endsWith("forget")) forgotten.length = 0;
     await refresh(select);
     notify("done", notice);
   } catch (error) {
@@ -76,6 +78,7 @@ export function settle(keep, other, both = false) {
 /** Throws if it is refused, so that the editor can keep what was typed. */
 export async function edit(id, text, kind) {
   const memory = await call("memories.edit", { id, text, kind });
+  forgotten.length = 0;
   await refresh(memory.id);
   notify("done", about(t("Saved"), memory));
 }
