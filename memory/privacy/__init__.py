@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from .assignments import find_assignments
 from .capture import find_unfit
+from .names import stems_in
+from .nearby import find_nearby
 from .spans import REDACTED, Span
 from .syntax import find_by_syntax, find_private
 from .tokens import find_tokens
@@ -36,12 +38,14 @@ def refusal(text: str) -> str | None:
 
 def _find(text: str) -> Iterator[Span]:
     # Offsets must hold in both texts, and this is the one letter whose lower case is longer.
-    lowered = text.replace("İ", "I").lower()
+    lowered = text.replace("İ", "I").replace("\xa0", " ").lower()
     if "<private" in lowered:
         yield from find_private(lowered)
     yield from find_by_syntax(text, lowered)
     yield from find_tokens(text)
-    yield from find_assignments(text, lowered)
+    for stem in stems_in(lowered):
+        yield from find_assignments(stem, text, lowered)
+        yield from find_nearby(stem, text, lowered)
 
 
 def _replace(text: str, spans: list[Span]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .names import FOREIGN_NAMES, STEMS, STEMS_IN_CODE, Holds, holds, names_a_secret
+from .names import FOREIGN_NAMES, Holds, holds, names_a_secret
 from .spans import Span, compiled
 from .values import is_expression, is_generated, is_location, is_ordinary, is_placeholder, is_reference, is_wordlike
 
@@ -12,19 +12,19 @@ _GAP = r"[ \t]{0,40}+"
 _NEXT_LINE = r"[|>]-?\r?\n|\r?\n(?=[ \t]{0,8}+[^\s:=]{6,200}+\r?(?:\n|\Z))"
 _ASSIGNED = (
     rf"(?:\\?[\"'`]\]?|\*\*)?{_GAP}(?:(?:: ?&?[a-z]{{3,12}}+|string) (?== ))?"
-    rf"(?::=|=>|===?|\?=|[=:：＝])(?:\*\*(?= ))?(?:{_GAP}(?:{_NEXT_LINE}))?{_GAP}"
+    rf"(?::=|=>|===?|\?=|<-(?= )|[=:：＝])(?:\*\*(?= ))?(?:{_GAP}(?:{_NEXT_LINE}))?{_GAP}"
     r"|[\"']?,?\s{1,40}+\"?value\"?[:=] ?|>(?=[^<\n]{1,200}+</)"
 )
 _STATED = (
     r"[\"'`]?(?: (?:for|of|to|on|in)(?: [^\s,]{1,40}+){1,5}?)?"
     r"(?:(?:'s| (?:is|was|are|should be|will be)(?: now| still| just)?(?: set to)?"
     r"|(?: has been| is| was)? (?:changed|set|reset) to)(?::\s{0,4}+| )|: | [-–—] )"
-    r"|[\"'`]? ?(?:已经|已|都|就|现在|默认|统一)?"
+    r"|[\"'`]? ?(?:已经|已|都|就|现在|默认|统一|还|也|应该|仍然|一直|我)?"
     r"(?:是|为|為|用|(?:[改换设]|设置|修改|重置)[成为為]了?|如下|は)[:：]?\s{0,4}+"
 )
 _BESIDE = (
-    r"[\"'], ?(?=[\"'])|\((?=[\"'])"
-    r"|(?: to | as | {1,40}+\| | {1,8}+|(?<![!-~]))(?=[\"'`“「]|[a-z_-]{0,40}+[0-9@#$%!]|[a-z]{12})"
+    r"[\"'], ?(?=[\"'])|\((?=[\"'])|(?:[\"'][)\]])? (?:\|\||\?\?|or|\?:) (?=[\"'])"
+    r"|(?: to | as | {1,40}+\| |[ \t]{1,8}+| (?:->|→) |(?<![!-~]))(?=[\"'`“「]|[a-z_-]{0,40}+[0-9@#$%!]|[a-z]{12})"
 )
 _LINK = rf"(?:(?<=[a-z])[a-z0-9_-]{{0,40}}+)?+(?:(?P<assigned>{_ASSIGNED})|(?P<stated>{_STATED})|(?P<beside>{_BESIDE}))"
 
@@ -50,15 +50,7 @@ class _Assignment(NamedTuple):
     after: str
 
 
-def find_assignments(text: str, lowered: str) -> Iterator[Span]:
-    # Looking for stems is most of the work on ordinary prose, so only those that can matter are tried.
-    stems = STEMS + STEMS_IN_CODE if "=" in text or ":" in text else STEMS
-    for stem in stems if text.isascii() else (*stems, *FOREIGN_NAMES):
-        if stem in lowered:
-            yield from _find_after(stem, text, lowered)
-
-
-def _find_after(stem: str, text: str, lowered: str) -> Iterator[Span]:
+def find_assignments(stem: str, text: str, lowered: str) -> Iterator[Span]:
     resume = 0
     while (at := lowered.find(stem, resume)) >= 0:
         resume = at + len(stem)

@@ -8,8 +8,8 @@ from .spans import compiled
 Holds = Literal["password", "key", "code", "hint"]
 """A password can be anything, and a key anything long. A code is never a word. A hint needs a random value."""
 
-STEMS = ("pass", "secret", "token", "key")
-STEMS_IN_CODE = ("pw", "auth", "cred", "sess", "salt")
+_STEMS = ("pass", "secret", "token", "key", "pw")
+_STEMS_IN_CODE = ("auth", "cred", "sess", "salt", "psk")
 FOREIGN_NAMES: dict[str, Holds] = {
     **dict.fromkeys(("密码", "密碼", "口令", "パスワード", "пароль", "contraseña", "비밀번호"), "password"),
     **dict.fromkeys(("密钥", "秘钥", "私钥", "密鑰", "金鑰", "令牌", "凭证", "授权码"), "key"),
@@ -26,8 +26,8 @@ _MEANINGS: tuple[tuple[str, Holds | None], ...] = (
     (r"(?:sessionid|sessid|secret id|access key id)\Z", "hint"),
     (_DESCRIPTION, None),
     (
-        r"(?:pass(?:word|wd|wort| ?phrase|code)| pwd?|(?:db|require|store|ssh|smtp|mail|admin|user|root|mysql|redis"
-        r"|pg|ftp|auth|proxy) ?pass)" + _VARIANT,
+        r"(?:pass(?:word|wd|wort| ?phrase|code)| pwd?|\Apw|\bpsk|(?:db|require|store|ssh|smtp|mail|admin|user|root"
+        r"|mysql|redis|pg|ftp|auth|proxy) ?pass)" + _VARIANT,
         "password",
     ),
     (
@@ -38,6 +38,12 @@ _MEANINGS: tuple[tuple[str, Holds | None], ...] = (
     (r"\b(?:pass|pwd?|token)" + _VARIANT, "code"),
     (r"\b(?:keys?|auth|authorization|secrets?|tokens?|passwords?|salt)\b", "hint"),
 )  # fmt: skip
+
+
+def stems_in(lowered: str) -> list[str]:
+    """The parts of a secret's name that the text holds. This is most of the work on prose, so few are tried."""
+    stems = _STEMS + _STEMS_IN_CODE if "=" in lowered or ":" in lowered else _STEMS
+    return [stem for stem in (stems if lowered.isascii() else (*stems, *FOREIGN_NAMES)) if stem in lowered]
 
 
 @lru_cache(maxsize=1024)

@@ -27,7 +27,7 @@ _FILLED_IN_LATER = r"(?i)[-_](?:x{8,}+|your[\w-]{0,40}+)\Z"
 
 _CHUNK = rf"(?!(?<=\\)[nrt])[\w+/-]{{{_SHORTEST_RANDOM},}}+(?:==?(?!\w))?"
 _PUBLIC_VALUE = (
-    r"sha(?:1|256|384|512)[-=]|AAAA(?:B3Nza|C3Nza|E2Vj)|Qm\w{44}\Z|baf[yk]\w{50}|12D3Koo"
+    r"sha(?:1|256|384|512)[-=]|AAAA(?:B3Nza|C3Nza|E2Vj)|Qm\w{44}\Z|baf[yk]\w{50}|12D3Koo|_ZN\d|ABCDEFGHIJ"
     r"|(?:toolu|srvtoolu|msg|req|resp|call|chatcmpl|run|thread|asst|file|cus|sub|price|prod|pi|evt|dpl|prj|ses)[_-]"
 )
 _PUBLIC_LABELS = ("h1:", "SHA256:", "sha256:", "base64,")

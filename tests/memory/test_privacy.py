@@ -92,6 +92,14 @@ PLAIN_PLACES = [
     "数据库密码是{}，别外传",
     "密码：{}",
     "服务器密码改成了 {}",
+    "echo '{}' | sudo -S apt update",
+    'echo "{}" | docker login -u me --password-stdin',
+    "ldapsearch -D cn=admin -w {} -b dc=x",
+    "root:{}@tcp(db:3306)/shop",
+    "sqlplus scott/{}@orcl",
+    'requests.get(url, auth=("ann", "{}"))',
+    'DriverManager.getConnection(url, "root", "{}")',
+    'psk="{}"',
 ]
 LOOSE_PLACES = [
     "log in with password {} and look",
@@ -104,6 +112,20 @@ LOOSE_PLACES = [
     "Password:\n{}\n",
     "账号 admin 密码 {} 登录",
     "密码{}就行",
+    "process.env.DB_PASSWORD || '{}'",
+    "new password -> {}",
+    "the pw is {}",
+    "password\xa0is\xa0{}",
+    "密码还是{}",
+]
+FREE_PLACES = [
+    "use {} as the password",
+    "Password (for the admin account) is {}",
+    "I rotated the password, it's now {}",
+    "cy.get('[name=password]').type('{}')",
+    "login with admin / {}",
+    "{} 是数据库密码",
+    "密码（测试环境）：{}",
 ]
 TOKENS = [made(32, HEX), made(40, HEX), made(18), str(uuid.UUID(made(32, HEX)))]
 TOKEN_PLACES = [
@@ -129,6 +151,7 @@ TOKEN_PLACES = [
     "here's the key: {}",
     "密钥是 {}",
     "token 是{}。",
+    'os.getenv("API_KEY") or "{}"',
 ]
 HARMLESS = [
     "the password field is required",
@@ -178,6 +201,10 @@ HARMLESS = [
     "AbstractSingletonProxyFactoryBean2 useIsomorphicLayoutEffect TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
     "task-management-dashboard-v2 sk-learn-compatible-estimator claude-sonnet-4-5-20250929",
     f"A file starts with {pem_line('BEGIN')} when it holds one.",
+    "fixed the password reset in 9fceb02d1a; the password hasher is PBKDF2SHA256",
+    "The password form is done. Build2041 has it",
+    f"api key lookup failed for request id {uuid.UUID(made(32, HEX))}",
+    "login with email/password, or echo $PASSWORD | sudo -S ls",
     "private methods, a <privateKey> tag",
 ]
 
@@ -202,6 +229,16 @@ def test_any_password_goes_where_the_place_is_plain(place):
 @pytest.mark.parametrize("place", LOOSE_PLACES)
 def test_a_password_that_is_no_word_goes_from_loose_prose(place):
     assert_only_the_secret_goes(place, PASSWORDS)
+
+
+@pytest.mark.parametrize("place", FREE_PLACES)
+def test_a_password_with_digits_goes_from_any_sentence_that_calls_it_one(place):
+    assert_only_the_secret_goes(place, ["Winter2024!", "mango77tree", "Qz7!pL0v", "abc123456"])
+
+
+@pytest.mark.parametrize("place", ["{} is the API key", "I made a new API key, which is now {}", "密钥我放这里了 {}"])
+def test_a_hexadecimal_key_goes_from_any_sentence_that_calls_it_one(place):
+    assert_only_the_secret_goes(place, [made(32, HEX), str(uuid.UUID(made(32, HEX)))])
 
 
 @pytest.mark.parametrize("place", TOKEN_PLACES)
@@ -299,7 +336,7 @@ def test_redacted_text_holds_no_secret_and_stays_as_it_is(text):
     assert (redacted == text) == (find_secret(text) is None)
 
 
-@pytest.mark.parametrize("unit", ["a", "key=", 'token="', "a1B", "://a:", "eyJ", "mysql ", pem_line("BEGIN")])
+@pytest.mark.parametrize("unit", ["a", "key=", 'token="', "a1B", "://a:", "eyJ", "mysql ", "密码", pem_line("BEGIN")])
 def test_a_secret_is_found_after_a_very_long_line(unit):
     key = "ghp_" + made(36)
     assert key not in redact(unit * (160_000 // len(unit)) + " " + key)
