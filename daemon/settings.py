@@ -106,11 +106,35 @@ class MemorySettings(Section):
     dir: AbsolutePath | None = None
 
 
+class LlmSettings(Section):
+    enabled: bool = False
+    url: str = ""
+    model: str = ""
+    api_key: str = Field(default="", repr=False)
+    trusted: bool = True
+    daily_tokens: int = Field(default=200_000, ge=0)
+    max_reply_tokens: int = Field(default=1_000, gt=0)
+    limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    timeout_seconds: float = Field(default=300, gt=0)
+    extra: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _check_endpoint(self) -> Self:
+        if self.enabled:
+            self.url, self.api_key = _web_address("url", self.url), _header_value("api_key", self.api_key)
+            if not (self.model.strip() and self.model.isprintable()):
+                raise ValueError("model must name a model")
+        if fixed := self.extra.keys() & {"messages", "n", "stream", "max_tokens", "max_completion_tokens"}:
+            raise ValueError(f"extra cannot set {min(fixed)}: the token cap depends on it")
+        return self
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="LORED_", env_nested_delimiter="__", env_ignore_empty=True)
 
     ingest: Ingest = Field(default_factory=Ingest)
     memory: MemorySettings = Field(default_factory=MemorySettings)
+    llm: LlmSettings = Field(default_factory=LlmSettings)
 
     @classmethod
     def settings_customise_sources(

@@ -13,4 +13,8 @@ def configured_targets(workspace: Workspace, selection: Selection | None = None)
         from .openviking import OpenViking
 
         targets.append(OpenViking(workspace, selection))
+    if settings.llm.enabled:
+        from .llm import LlmExtractor
+
+        targets.append(LlmExtractor(workspace, selection))
     return targets

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from ...memory.errors import LoredError
 from ...memory.files import make_folder
-from ..log import describe
+from ..log import describe, log
 from ..views import TargetStatus
 from ..workspace import Workspace
 from .outbox import Outbox, Outgoing, Session
@@ -55,8 +55,8 @@ class Target(ABC):
 
     def __init__(self, workspace: Workspace, outbox: Outbox) -> None:
         self.outbox = outbox
-        self.delivered = 0
-        """The messages that this object has got through."""
+        self.delivered = self.set_aside = 0
+        """Counts of messages, since this object was made."""
         self._workspace = workspace
 
     @abstractmethod
@@ -98,6 +98,15 @@ class Target(ABC):
                 raise
             await run_sync(self.outbox.note_failure, None)
             return delay
+
+    async def note_sent(self, messages: Sequence[Outgoing]) -> None:
+        await run_sync(self.outbox.mark, messages, "sent")
+        self.delivered += len(messages)
+
+    async def give_up_on(self, message: Outgoing) -> None:
+        await run_sync(self.outbox.mark, [message], "set aside")
+        self.set_aside += 1
+        log("warning", "message_set_aside", target=self.name)
 
     def status(self) -> TargetStatus:
         unsent, (address, *notes) = self.outbox.unsent(), self.describe()

@@ -26,14 +26,16 @@ def send_history(target: Target, patience: float, on_wait: Callable[[str], None]
     outbox = target.outbox
     outbox.admit_history(outbox.selection.harnesses)
     target.prepare_backfill(reset=reset)
-    set_aside, error = 0 if reset else outbox.unsent()["set aside"], None
+    error = None
     try:
         anyio.run(_drain, target, patience, on_wait)
     except LoredError as failure:
         error = str(failure)
     unsent = outbox.unsent()
-    if not error and (newly := unsent["set aside"] - set_aside) > 0:
-        error = f"{newly:,} of the messages failed and were set aside; `{target.retried_by}` tries them again"
+    if not error and target.set_aside:
+        error = (
+            f"{target.set_aside:,} of the messages failed and were set aside; `{target.retried_by}` tries them again"
+        )
     waiting = unsent["waiting"] + unsent["unsure"]
     return TargetReport(
         messages=target.delivered, tokens=None, waiting=waiting, detail=target.status()["detail"], error=error

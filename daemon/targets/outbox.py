@@ -119,6 +119,18 @@ class Outbox:
         """Within the caller's transaction. Returns how many are still in the journal."""
         return db.execute(_MOVE, (state, self.id, json.dumps([message.key for message in messages]))).rowcount
 
+    def still_holds(self, messages: Sequence[Outgoing]) -> bool:
+        """False if some were purged since they were read."""
+        count = "SELECT count(*) FROM messages WHERE key IN (SELECT value FROM json_each(?))"
+        with self._journal.reading() as db:
+            return db.execute(count, (json.dumps([each.key for each in messages]),)).fetchone()[0] == len(messages)
+
+    def retry_set_aside(self) -> None:
+        rows = f"SELECT o.seq FROM {_UNSENT} AND o.state = 'set aside'"
+        arguments = self._arguments()
+        with self._journal.writing() as db:
+            db.execute(f"UPDATE outbox SET state = 'waiting' WHERE target = :target AND seq IN ({rows})", arguments)
+
     def unsent(self) -> Counter[State]:
         """A message that awaits its session's commit counts as waiting."""
         uncommitted = f"""SELECT count(*) FROM targets t CROSS JOIN {_MESSAGES}

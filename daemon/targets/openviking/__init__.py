@@ -95,10 +95,7 @@ class OpenViking(Target):
         if not (copy := await run_sync(self._copies.get, session)):
             return None
         rows, patience = self._rows_of(session), self._settings.settle_seconds
-        return await Visit(server, self.outbox, self._copies, session, copy, rows, patience, self._count).run()
-
-    def _count(self, messages: int) -> None:
-        self.delivered += messages
+        return await Visit(server, self, self._copies, session, copy, rows, patience).run()
 
     def _sessions_with_work(self) -> list[Session]:
         return list(dict.fromkeys([*self.outbox.sessions(), *self._copies.owing()]))

@@ -5,15 +5,14 @@ it is sent, and until it is found on the server, or has had time to land, nothin
 """
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from anyio.to_thread import run_sync
 
-from ...log import log
-from ..base import Failure
-from ..outbox import Outbox, Outgoing, Session
+from ..base import Failure, Target
+from ..outbox import Outgoing, Session
 from .copies import Copies, Copy
 from .importer import Row, behind_cursors, on_server
 from .server import RemoteSession, Server, source_id
@@ -27,13 +26,12 @@ LATEST_LOOK_SECONDS = 15
 @dataclass
 class Visit:
     server: Server
-    outbox: Outbox
+    target: Target
     copies: Copies
     session: Session
     copy: Copy
     importer_rows: Sequence[Row]
     settle_seconds: float
-    on_sent: Callable[[int], None]
 
     async def run(self) -> float | None:
         """Returns the seconds until another look, if a batch is still in doubt."""
@@ -45,7 +43,9 @@ class Visit:
             await self.server.delete(self.copy.name)
             await run_sync(self.copies.start_over, self.copy)
             remote, self.copy = None, self.copy._replace(horizon=0)
-        if waiting := await self._without_known(remote, await run_sync(self.outbox.messages, self.session, "waiting")):
+        if waiting := await self._without_known(
+            remote, await run_sync(self.target.outbox.messages, self.session, "waiting")
+        ):
             remote = remote or await self.server.create(self.copy.name)
             for batch in _batches(waiting):
                 await self._append(remote, batch)
@@ -55,7 +55,7 @@ class Visit:
         return None
 
     async def _settle(self, remote: RemoteSession | None) -> float | None:
-        if not (unsure := await run_sync(self.outbox.messages, self.session, "unsure")):
+        if not (unsure := await run_sync(self.target.outbox.messages, self.session, "unsure")):
             return None
         # Taken before looking: a batch that lands just after the look must not count as absent for long enough.
         age = time.time() - self.copy.sent_at
@@ -63,14 +63,13 @@ class Visit:
         after = self.copy.archives if remote and remote.commit_count >= self.copy.archives else 0
         stored = await self.server.read_back(remote, after) if remote else []
         if {id for each in stored for id in each.source_message_ids}.intersection(map(source_id, unsure)):
-            await run_sync(self.outbox.mark, unsure, "sent")
-            self.on_sent(len(unsure))
+            await self.target.note_sent(unsure)
             return None
         if age < 0:
             await self._note(sent_at=time.time())
         if age < self.settle_seconds:
             return min(max(age, SOONEST_LOOK_SECONDS), LATEST_LOOK_SECONDS, self.settle_seconds - age)
-        await run_sync(self.outbox.mark, unsure, "waiting")
+        await run_sync(self.target.outbox.mark, unsure, "waiting")
         return None
 
     async def _without_known(self, remote: RemoteSession | None, waiting: list[Outgoing]) -> list[Outgoing]:
@@ -94,11 +93,10 @@ class Visit:
             await self.server.append(self.copy.name, batch)
         except Failure as failure:
             if failure.blames_content and len(batch) == 1:
-                await run_sync(self.outbox.mark, batch, "set aside")
-                log("warning", "message_set_aside", target="openviking", status=failure.status)
+                await self.target.give_up_on(batch[0])
                 return
             if not failure.sent or (failure.status and failure.status < 500 and not failure.may_pass):
-                await run_sync(self.outbox.mark, batch, "waiting")
+                await run_sync(self.target.outbox.mark, batch, "waiting")
             elif failure.status in (409, 429, 500):
                 # The request is over, so one look settles it. Behind a gateway's error it may still be running.
                 await self._note(sent_at=0)
@@ -106,8 +104,7 @@ class Visit:
                 raise
             await self._append_halves(remote, batch)
         else:
-            await run_sync(self.outbox.mark, batch, "sent")
-            self.on_sent(len(batch))
+            await self.target.note_sent(batch)
 
     async def _append_halves(self, remote: RemoteSession, batch: Sequence[Outgoing]) -> None:
         if middle := len(batch) // 2:
