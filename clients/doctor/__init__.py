@@ -50,8 +50,10 @@ def examine(home: Home) -> list[Finding]:
 
     # What only the daemon knows: the tasks that keep failing in it.
     for problem in live["problems"] if live else ():
-        if not any(each.level != "ok" and each.message in problem for each in findings):
-            findings.append(fault_from("daemon", problem, "the daemon keeps trying, and its log says more"))
+        found = fault_from("daemon", problem, "the daemon keeps trying, and its log says more")
+        said = (each.message for each in findings if each.level != "ok")
+        if not any(message in problem or found.message in message for message in said):
+            findings.append(found)
     return findings
 
 

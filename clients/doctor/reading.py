@@ -7,21 +7,20 @@ from tempfile import TemporaryDirectory
 
 from ...daemon.home import Home
 from ...daemon.service.status import Health
-from ...daemon.settings import MemorySettings, Settings
+from ...daemon.settings import Settings
 from ...daemon.views import HarnessStatus, Status
 from ...daemon.workspace import Workspace
+from ...memory.store import Store
 from ..cli.output import ago, count
-from .finding import Finding, fault, ok, warning
+from .finding import Finding, fault, fault_from, ok, warning
 
 
 def saved_status(home: Home, settings: Settings) -> Status:
-    """The real journal, read-only, beside an empty store: reading the real one would take in edits and write."""
-    with TemporaryDirectory() as scratch:
-        stand_in = Home(Path(scratch))
-        stand_in.journal = home.journal
-        workspace = Workspace(stand_in, settings.model_copy(update={"memory": MemorySettings()}), read_only=True)
-        with closing(workspace.journal):
-            return Health(workspace, None).status()
+    """Without the memories: reading those would take in edits made by hand, and write."""
+    workspace = Workspace(home, settings, read_only=True)
+    with TemporaryDirectory() as empty, closing(workspace.journal):
+        workspace.store.keeper = Store(Path(empty), Path(empty)).keeper
+        return Health(workspace, None).status()
 
 
 def check_sources(settings: Settings, status: Status) -> Iterator[Finding]:
@@ -41,8 +40,8 @@ def check_sources(settings: Settings, status: Status) -> Iterator[Finding]:
 def check_targets(status: Status) -> Iterator[Finding]:
     for name, target in status["targets"].items():
         if target["last_error"]:
-            remedy = f"check the server, server_url and api_key; {count(target['backlog'], 'message')} will wait for it"
-            yield fault("target", f"{name}: {target['last_error']}", remedy)
+            remedy = "run `lored sync` again" if name == "sync" else "check the server, and its address and key"
+            yield fault_from("target", f"{name}: {target['last_error']}", f"{remedy}; nothing is lost meanwhile")
         else:
             yield ok("target", f"{name}: {target['detail']}; {target['backlog']:,} waiting")
 
