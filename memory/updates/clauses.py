@@ -1,5 +1,7 @@
 """Cuts a statement into clauses, and joins those that only complete each other."""
 
+from collections.abc import Collection
+
 from .lexicon import Word, lexicon
 from .reader import Clause, has_rival, read_clause
 from .slots import EDGE, VERBS
@@ -26,8 +28,9 @@ def split(words: list[Word]) -> list[Clause]:
 
 def summed_up(clause: Clause, changed: bool) -> Clause:
     """The clause with its topic and meanings filled in."""
-    families = lexicon().families
-    implied = [families[name].implied for word in clause.words for name in word.families if name in families]
+    families, implies = lexicon().families, lexicon().implies
+    implied: list[Collection[str]] = [implies[word.meaning] for word in clause.words if word.meaning in implies]
+    implied += [families[name].implied for word in clause.words for name in word.families if name in families]
     topic = [word.meaning for word in clause.words if word.role in _TOPICAL and word not in clause.chosen]
     topic = [meaning for meaning in topic if not any(meaning in each for each in implied)] if implied else topic
     meanings = tuple([word.meaning for word in clause.words + clause.rejected])
@@ -68,7 +71,8 @@ def _join(first: Clause, second: Clause, opening: str) -> Clause | None:
         return None
     if first.negative != second.negative:
         yes, no = (second, first) if first.negative else (first, second)
-        if no is second and opening in ("not", "不是") and len(no.words) < 4 and not (no.chosen and yes.chosen):
+        contrasts = len(no.words) < (4 if opening in ("not", "不是") else 2 * bool(yes.chosen))
+        if no is second and contrasts and not (no.chosen and yes.chosen):
             return yes._replace(rejected=yes.rejected + no.words)
         if yes.chosen and no.chosen and (_is_bare(yes) or _is_bare(no)):
             topic = tuple(word for word in no.words if word not in no.chosen)

@@ -19,8 +19,6 @@ _MAKING = frozenset({"keep", "write", "create", "show"})
 _ASPECTS = frozenset({"time", "version", "value", "place", "period", "module", "first", "start", "end", "up", "down"})
 _BOUNDS = frozenset({"max", "min", "exceed"})
 _SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
-_WIDER = {"commit_message": "commit", "variable_name": "variable", "default_branch": "branch", "push": "remote"}
-_WIDER |= {"any_type": "type", "type_hint": "type", "unit_test": "test", "dev_server": "server", "todo": "comment"}
 
 
 class Difference:
@@ -51,7 +49,8 @@ class Difference:
 
 def _alone(clause: Clause, others: set[str]) -> list[Word]:
     """The words that the other clause neither has nor implies."""
-    implied = {_WIDER[word.meaning] for word in clause.words if word.meaning in _WIDER and word.meaning in others}
+    implies = lexicon().implies
+    implied = {each for word in clause.words if word.meaning in others for each in implies.get(word.meaning, ())}
     return [word for word in clause.words if word.meaning not in others and word.meaning not in implied]
 
 
@@ -75,6 +74,9 @@ def agree(a: Clause, b: Clause) -> bool:
         if len(difference.subject()) < 2 or not acts <= _MAKING:
             return False
     extra = {word.meaning for own in difference.own for word in own if word.role != "weak"}
+    verbs = [{word.meaning for word in own if word.role == "action"} for own in difference.own]
+    if not all(verbs) and len(extra) == 1 and len(difference.subject()) > 1:
+        extra -= verbs[0] | verbs[1]
     if all(word.role != "name" and word.families[0] in ("size", "length", "tone", "shade") for word in values):
         extra.discard("like")
     if not extra:

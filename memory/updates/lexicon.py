@@ -56,10 +56,16 @@ class Lexicon:
         for heading, line in _lines("grammar.txt"):
             for spelling in line:
                 self._add(spelling, Word(spelling, heading[1]))
+        links: dict[str, list[list[str]]] = {"implies": [], "opposites": []}
         for heading, line in _lines("synonyms.txt"):
+            if heading[1] in links:
+                links[heading[1]].append(line)
+                continue
             for spelling in line:
                 self._add(spelling, Word(line[0], heading[1]))
         self._read_alternatives()
+        self.implies = {self._meaning(word): tuple(map(self._meaning, rest)) for word, *rest in links["implies"]}
+        self.opposites = {line[0]: line[1] for line in links["opposites"]}
 
     def find(self, spelling: str) -> Word | None:
         singular = spelling.removesuffix("s")

@@ -31,20 +31,23 @@ _UNITS = {
 }
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
-SPELLED = {word: str(number) for number, word in enumerate(_SMALL.split())} | {"twice": "2"}
-SPELLED |= {word: f"{tens}0" for tens, word in enumerate(_TENS.split(), 2)}
-PERIODS = {"hourly": 3600, "daily": _DAY, "nightly": _DAY, "weekly": 7 * _DAY, "monthly": 30 * _DAY}
-PERIODS |= {"biweekly": 14 * _DAY, "fortnightly": 14 * _DAY, "quarterly": 90 * _DAY, "yearly": 365 * _DAY}
+SPELLED = {
+    **{word: str(number) for number, word in enumerate(_SMALL.split())},
+    **{word: f"{tens}0" for tens, word in enumerate(_TENS.split(), 2)},
+    "twice": "2",
+    "single": "1",
+}
+_DAYS_APART = {"daily": 1, "nightly": 1, "weekly": 7, "biweekly": 14, "monthly": 30, "quarterly": 90, "yearly": 365}
+PERIODS = {"hourly": 3600} | {word: days * _DAY for word, days in _DAYS_APART.items()}
 
 _DIGITS = dict(zip("零一二三四五六七八九两", (*range(10), 2), strict=True))
 _POWERS = {"十": 10, "百": 100, "千": 1000}
 _CHINESE_UNITS = "|".join(sorted((unit for unit in _UNITS if not unit.isascii()), key=len, reverse=True))
 # 一 is mostly an article or part of a word, so it counts only before a unit or after a bound.
-_NUMERAL = re.compile(
+_NUMERAL = (
     rf"(?<![周第统唯])(?<!星期|礼拜)(?:(?!一[^十百千]|千万|十分[^钟])[零一二三四五六七八九十两][零一二三四五六七八九十百千]{{0,6}}"
     rf"(?=[个次条位人行点岁台份倍层万]|空格|{_CHINESE_UNITS})|一(?=个?(?:{_CHINESE_UNITS}))|(?<=[少多要需留])一(?=[个次位人]))"
 )
-_HALF = re.compile(r"half an? (?=hour|day|year)|半个?(?=小时|天|年|月)")
 _CLOCK = (
     r"(?:(?P<part>[上中下]午|[早晚]上|凌晨) ?)?(?P<hour>\d\d?)"
     r"(?:(?::(?P<minute>\d\d))? ?(?P<half>[aApP][mM])\b|:(?P<sharp>\d\d)(?!\d)| ?点(?P<past>半|\d\d)?[分钟]?| o'clock)"
@@ -58,10 +61,8 @@ QUANTITY = rf"{_CLOCK}|{_AMOUNT}|每个?(?P<period>小时|天|晚|周(?![一二�
 
 
 def with_digits(text: str) -> str:
-    """Chinese numerals and halves, rewritten in digits."""
-    if not text.isascii():
-        text = _NUMERAL.sub(_numeral, text)
-    return _HALF.sub("0.5 ", text) if "half" in text or "半" in text else text
+    """Chinese numerals, rewritten in digits."""
+    return text if text.isascii() else re.sub(_NUMERAL, _numeral, text)
 
 
 def matched(match: re.Match[str]) -> Word:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .lexicon import Word, lexicon, name
-from .slots import CONTENT, EDGE, VALUES, VERBS, WEAK_VERBS, Slot, holds_name, is_chosen, is_incidental
+from .slots import CONTENT, EDGE, VALUES, VERBS, WEAK_VERBS, Slot, holds_name, is_chosen, is_incidental, is_restrictive
 
 _FIRST_PERSON = frozenset({"i", "iam", "i'm_on", "我"})
 _EMPLOYER = Word("employer", "single")
@@ -79,7 +79,7 @@ class _Reader:
         elif role in ("not", "omit", "optional", "without"):
             if self.span == "if" or (role in ("not", "without") and self.denied):
                 self.words.append(Word("not", "scope"))
-            elif role == "without" and self.chosen:
+            elif role == "without" and self.chosen and self._at(at + 1).role in (*VALUES, "action", "weak"):
                 self.span = "rejected"
             else:
                 self.negative, self.denied = not self.negative, self.denied or role == "not"
@@ -178,7 +178,7 @@ class _Reader:
             self.chosen.append(word)
             if self.span == "origin":
                 self.origins.append(word)
-        elif word.role == "action" and self.span in ("if", "for"):
+        elif word.role == "action" and (self.span in ("if", "for") or is_restrictive(self._slot(at))):
             word = Word(word.meaning, "unknown")
         elif word.meaning in WEAK_VERBS or word.role in ("open", "action"):
             self.verb = self.verb or "verb"
@@ -187,7 +187,8 @@ class _Reader:
     def _slot(self, at: int) -> Slot:
         before = self._at(at - 1)
         follows_change = self.moving and before.role in ("to", "in")
-        return Slot(before, self.part[at + 1 :], self.verb, self.span, before in self.chosen, follows_change)
+        rest = self.part[at + 1 :]
+        return Slot(before, rest, self.verb, self.span, bool(self.chosen), before in self.chosen, follows_change)
 
     def _settle_meanings(self) -> None:
         """What a few words mean depends on the rest of the clause."""
@@ -238,6 +239,6 @@ class _Reader:
             elif word.meaning == "manual" and not self.negative:
                 self.words[at], self.negative = _UNASKED, True
                 return
-            elif self.negative and word.meaning == "detailed" and self.chosen == [word]:
-                self.words[at] = self.chosen[0] = word._replace(meaning="short")
+            elif self.negative and self.chosen == [word] and (opposite := lexicon().opposites.get(word.meaning)):
+                self.words[at] = self.chosen[0] = word._replace(meaning=opposite)
                 self.negative = False

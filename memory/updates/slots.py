@@ -24,6 +24,7 @@ class Slot(NamedTuple):
     verb: str
     """The role of the clause's verb, if that has been read."""
     span: str
+    has_choice: bool
     follows_choice: bool
     follows_change: bool
     """It comes after the "to" of "moved to"."""
@@ -54,10 +55,17 @@ def is_incidental(slot: Slot) -> bool:
     return after.role == "value" and before.role in ("be", "use") and slot.ahead(2).role not in CONTENT
 
 
+def is_restrictive(slot: Slot) -> bool:
+    """Is a verb a fact of its own, as in "sign and store" or "store hashed passwords"?"""
+    before, after = slot.before, slot.ahead()
+    modifies = after.role in _NOUNS and (before.meaning in WEAK_VERBS or before.role in ("topic", "use", "be"))
+    return "and" in (before.role, after.role) or (modifies and before.meaning.isascii() and slot.verb != "be")
+
+
 def is_chosen(word: Word, slot: Slot) -> bool:
     """Is this value what the clause decides, rather than what it is about, as Go is in "Go uses tabs"?"""
     before, after = slot.before, slot.ahead()
-    if slot.span == "if":
+    if slot.span == "if" or (before.meaning == "owner" and slot.has_choice):
         return False
     if word.role == "number":
         return not _is_label(slot)

@@ -5,6 +5,7 @@ import sys
 from functools import lru_cache
 
 from . import quantities
+from .idioms import plain
 from .lexicon import Word, lexicon, name, stem
 
 _HAN = "\u4e00-\u9fd5"
@@ -46,7 +47,7 @@ def read(text: str) -> list[Word]:
     words: list[Word] = []
     run: list[str] = []
     quoted, chinese = False, not text.isascii() and re.search(f"[{_HAN}]", text) is not None
-    for match in _token().finditer(quantities.with_digits(text.replace("’", "'"))):
+    for match in _token().finditer(quantities.with_digits(plain(text.replace("’", "'")))):
         kind = match.lastgroup
         if kind == "plain":
             run.append(match[0])
