@@ -129,14 +129,17 @@ class _Sync:
                 store.tombstones.merge(arrived[TOMBSTONES].decode(errors="replace"))
 
         def merge(attempt: int) -> Files:
+            nonlocal old, theirs
             # Writers are kept out only if they would otherwise never let us finish.
             with nullcontext() if attempt < UNLOCKED_ATTEMPTS else store.keeper.exclusive():
-                ours = worktree.snapshot(paths)
-                refuse_secrets(ours, [last, arrived], _TAKE_IT_OUT)
+                ours = saved_copy(worktree.snapshot(paths))
+                refuse_secrets(ours.files, [last, arrived], _TAKE_IT_OUT)
                 store.tombstones.refresh()
-                merged = merge_copies(old, saved_copy(ours), theirs, store.tombstones.cover_event, project_named)
-                worktree.replace(ours, merged)
-                return merged
+                merged = merge_copies(old, ours, theirs, store.tombstones.cover_event, project_named)
+                # If the folder has changed meanwhile, the next attempt has only that change to merge.
+                old, theirs = ours, merged
+                worktree.replace(ours.files, merged.files)
+                return merged.files
 
         merged = _patiently(merge)
         self._pulled = True

@@ -18,8 +18,8 @@ from .text import merge_text
 _NO_MEMORY = "-"
 
 
-def merge_copies(base: Copy, ours: Copy, theirs: Copy, purged: Purged, project_named: ProjectNamer = str) -> Files:
-    """The files of the merged folder. Our tombstones must already include theirs, and `purged` answer for them."""
+def merge_copies(base: Copy, ours: Copy, theirs: Copy, purged: Purged, project_named: ProjectNamer = str) -> Copy:
+    """Our tombstones must already include theirs, and `purged` answer for them."""
     merged = _merge_others(base.files, ours.files, theirs.files)
     if TOMBSTONES in ours.files:
         merged[TOMBSTONES] = ours.files[TOMBSTONES]
@@ -37,7 +37,7 @@ def merge_copies(base: Copy, ours: Copy, theirs: Copy, purged: Purged, project_n
             merged[name] = str(shown).encode()
     erased = {f"Lore/{each.id}.md" for each in known if each.id not in ledger.statements and _is_purged(each, purged)}
     erased -= {statement.details for statement in ledger.statements.values()}
-    return {path: data for path, data in merged.items() if path not in erased}
+    return Copy({path: data for path, data in merged.items() if path not in erased}, list(ledger.statements.values()))
 
 
 class _Page:

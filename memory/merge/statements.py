@@ -5,7 +5,7 @@ stands for a line, which a person can reword, so each id then goes to the wordin
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -146,9 +146,10 @@ class _Merge:
                 statement.successor = None if heir is statement else heir.id
 
     def _link(self) -> None:
-        found = self._links_across()
+        found = list(self._links_across())
         for link in LINKS:
-            pairs = _merge_sets(*(side.links(link) for side in (self._base, self._ours, self._theirs))) | found[link]
+            pairs = _merge_sets(*(side.links(link) for side in (self._base, self._ours, self._theirs)))
+            pairs.update((one, other) for relation, one, other in found if relation == link)
             others: defaultdict[_Wording, set[str]] = defaultdict(set)
             for one, other in pairs:
                 if one in self._merged and other in self._merged:
@@ -157,26 +158,22 @@ class _Merge:
             for wording, statement in self._merged.items():
                 setattr(statement, link, tuple(sorted(others[wording])) if wording in others else ())
 
-    def _links_across(self) -> dict[Link, set[tuple[_Wording, _Wording]]]:
+    def _links_across(self) -> Iterator[tuple[Link, _Wording, _Wording]]:
         """Apply the update rule to the pairs that neither side has seen together."""
-        only_ours = self._merged.keys() - self._theirs.statements.keys()
-        only_theirs = self._merged.keys() - self._ours.statements.keys()
+        merged = self._merged.keys()
+        fewer, more = sorted((merged - side.statements.keys() for side in (self._ours, self._theirs)), key=len)
+        yield from (found for found in self._relate(fewer, more) if found[2] in more)
         # A statement that one side dropped has lost its links there, so it is compared with everything again.
-        returning = (only_ours | only_theirs) & self._base.statements.keys()
-        present = self._merged.keys() - returning - only_theirs if returning else only_ours
-        ledger = Ledger(_unlinked(self._merged[wording]) for wording in sorted(present))
-        scopes = {statement.project for statement in ledger.statements.values()}
-        arriving = [wording for wording in sorted(only_theirs | returning) if self._merged[wording].project in scopes]
-        for wording in arriving:
-            ledger.add(_unlinked(self._merged[wording]))
-        wording_of = {statement.id: wording for wording, statement in self._merged.items()}
-        found: dict[Link, set[tuple[_Wording, _Wording]]] = {link: set() for link in LINKS}
-        for link, pairs in found.items():
-            for wording in arriving:
-                for other in map(wording_of.__getitem__, getattr(ledger.statements[self._merged[wording].id], link)):
-                    if wording in returning or other in only_ours:
-                        pairs.add((wording, other))
-        return found
+        returning = (fewer | more) & self._base.statements.keys()
+        yield from self._relate(returning, merged - returning)
+
+    def _relate(self, arriving: Set[_Wording], present: Set[_Wording]) -> Iterator[tuple[Link, _Wording, _Wording]]:
+        scopes = {wording[0] for wording in arriving}
+        ledger = Ledger(_unlinked(self._merged[wording]) for wording in sorted(present) if wording[0] in scopes)
+        wording_of = {self._merged[wording].id: wording for wording in (*arriving, *present)}
+        for wording in sorted(arriving):
+            ledger.add(statement := _unlinked(self._merged[wording]))
+            yield from ((link, wording, wording_of[id]) for link in LINKS for id in getattr(statement, link))
 
 
 def _merge_sets(base: Set[T], ours: Set[T], theirs: Set[T]) -> set[T]:

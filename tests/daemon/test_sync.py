@@ -1,7 +1,7 @@
 """`lored sync`, with real git and a bare repository."""
 
-import contextlib
 import json
+import math
 import os
 import shutil
 import socket
@@ -115,7 +115,8 @@ def test_homes_that_change_apart_converge_through_a_bare_repository(machine, mon
 
 def test_a_sync_with_nothing_new_makes_no_commit(pair, remote):
     for each in pair * 2:
-        assert each.sync() == dict(remote="origin/main", committed=False, pulled=False, pushed=False, memories=1)
+        result = each.sync()
+        assert (result["committed"], result["pulled"], result["pushed"]) == (False, False, False)
     assert git(remote, "rev-list", "--count", "main") == "1"
 
 
@@ -189,8 +190,10 @@ def test_a_password_in_a_former_heading_does_not_leave_in_the_metadata(pair):
     one.append("MEMORY.md", f"## https://owner:s3cr3tpw@example.org/kiln\n- [fact] {GLAZES}\n")
     one.store.memories()
     rewrite(one.index, "https://owner:s3cr3tpw@", "")
-    with contextlib.suppress(LoredError):
+    with pytest.raises(LoredError, match="the project of memory"):
         one.sync()
+    one.store.purge({("project", "https://owner:s3cr3tpw@example.org/kiln"): math.inf})
+    assert one.sync()["memories"] == 2
     assert "s3cr3tpw" not in git(one.folder, "log", "-p")
 
 

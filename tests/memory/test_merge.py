@@ -24,7 +24,7 @@ class Hub:
             store.tombstones.merge(self.files[TOMBSTONES].decode())
         base, ours = self.bases.get(store, {}), files_in(store.folder.path)
         theirs = edited_copy(self.files, base, time.time())
-        merged = merge_copies(saved_copy(base), saved_copy(ours), theirs, store.tombstones.cover_event)
+        merged = merge_copies(saved_copy(base), saved_copy(ours), theirs, store.tombstones.cover_event).files
         for path in ours.keys() - merged.keys():
             (store.folder.path / path).unlink()
         for path, data in merged.items() - ours.items():
