@@ -4,6 +4,7 @@ Run as a program, it fails a backfill at each write step in turn, and checks tha
 """
 
 import errno
+import faulthandler
 import itertools
 import os
 import shutil
@@ -18,6 +19,9 @@ from lored.daemon.service import Service
 from lored.daemon.service.history import export_messages
 from lored.daemon.settings import load_settings
 from lored.memory.errors import LoredError
+from lored.memory.extraction import extract
+from lored.memory.privacy import redact
+from lored.memory.updates import analyse
 from support.homes import Scratch
 
 RULES = [
@@ -25,6 +29,7 @@ RULES = [
     "From now on, target Node 20 in this project.",
     "From now on, target Node 22 in this project.",
 ]
+MET = 3
 _WRITE_EVENTS = {"os.rename", "os.remove", "os.mkdir", "os.chmod", "os.rmdir", "sync", "commit"}
 
 
@@ -53,6 +58,7 @@ def in_child(work):
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     try:
+        faulthandler.dump_traceback_later(60, exit=True)
         os._exit(work() or 0)
     except BaseException:
         traceback.print_exc()
@@ -60,7 +66,7 @@ def in_child(work):
 
 
 def backfill_failing_at(scratch, step, fault):
-    """Returns 0 if the backfill ended before that step, and 1 if it met the fault."""
+    """Returns 0 if the backfill ended before that step, and MET if it met the fault."""
     steps, real_sync = itertools.count(1), os.fsync
 
     def on_event(event, args):
@@ -77,27 +83,26 @@ def backfill_failing_at(scratch, step, fault):
     try:
         backfill(scratch)
     except (OSError, LoredError):
-        return 1
-    return int(next(steps) > step)
+        return MET
+    return MET if next(steps) > step else 0
 
 
 def fail_at_each_step(scratch, fault):
     """First from nothing, then on top of a store whose memory the new logs replace. Returns the number of steps."""
-    steps, start = 0, scratch.root / "start"
+    steps, start, clean = 0, scratch.root / "start", scratch.root / "clean"
     scratch.configure()
     for texts in (RULES[:2], RULES[2:]):
         for text in texts:
             scratch.say(text)
         shutil.copytree(scratch.lored, start)
-        backfill(scratch)
-        clean = outcome(scratch)
-        assert clean[1] and clean[2]
+        assert in_child(lambda: backfill(scratch) or clean.write_text(repr(outcome(scratch))) == 0) == 0
+        assert "pnpm" in scratch.markdown()
         for step in itertools.count(1):
             shutil.rmtree(scratch.lored)
             shutil.copytree(start, scratch.lored)
             status = in_child(lambda step=step: backfill_failing_at(scratch, step, fault))
-            assert status in (0, 1, -signal.SIGKILL), f"step {step} ended with {status}"
-            assert in_child(lambda clean=clean: backfill(scratch) or outcome(scratch) != clean) == 0, f"step {step}"
+            assert status in (0, MET, -signal.SIGKILL), f"step {step} ended with {status}"
+            assert in_child(lambda: backfill(scratch) or repr(outcome(scratch)) != clean.read_text()) == 0, f"step {step}"
             if status == 0:
                 break
             steps += 1
@@ -106,6 +111,9 @@ def fail_at_each_step(scratch, fault):
 
 
 if __name__ == "__main__":
+    # Loaded once, here. All that starts a thread is left to the children, since a fork would lose it.
+    for rule in RULES:
+        extract(redact(rule), ()), analyse(rule)
     with tempfile.TemporaryDirectory(prefix="lored") as root:
         os.environ["HOME"] = root
         print(fail_at_each_step(Scratch(root), sys.argv[1]))
