@@ -10,6 +10,7 @@ import pytest
 from lored import daemon
 from lored.clients.doctor import examine, running
 from lored.clients.doctor.reading import check_targets
+from lored.daemon.backfill import Backfill, Request
 from lored.daemon.home import Home
 from support.homes import wait_until
 
@@ -17,10 +18,12 @@ pytestmark = pytest.mark.usefixtures("tools")
 
 
 @pytest.fixture
-def stocked(scratch):
+def stocked(scratch, open_service):
     scratch.configure()
     scratch.say("From now on, always use pnpm in this repo, never npm.")
-    scratch.run("backfill")
+    service = open_service()
+    Backfill(service.workspace, Request(["claude_code"]), lambda done, total: None).run()
+    service.close()
     return scratch
 
 
