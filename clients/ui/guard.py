@@ -14,9 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # The page takes the token out of the address bar, so a reload asks for "/". This leads that tab, and no other, back.
 _SCRIPT = 'if (location.pathname == "/" && sessionStorage.page) location.replace(sessionStorage.page + location.hash)'
-_STYLE = (
-    ":root { color-scheme: light dark; font: 15px/1.6 system-ui; margin: 30vh 2em; text-align: center }"
-)
+_STYLE = ":root { color-scheme: light dark; font: 15px/1.6 system-ui; margin: 30vh 2em; text-align: center }"
 _NO_TOKEN = Path(__file__).with_name("no_token.html").read_text("utf-8").format(script=_SCRIPT, style=_STYLE)
 
 
