@@ -3,12 +3,14 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import anyio
 
 from ..adapters.base import Message
 from ..memory.lock import locked
+from ..memory.model import Standing
 from ..memory.tokens import estimate_tokens
 from .backlog import Backlog, size_of
 from .committer import commit
@@ -23,6 +25,7 @@ from .views import BackfillReport, HarnessReport, TargetReport
 from .workspace import Workspace
 
 QUEUE_DELIVERIES = 4
+FOLLOWED_BYTES = 8 * 2**20
 
 
 @dataclass(frozen=True)
@@ -66,12 +69,14 @@ class Backfill:
         with locked(self._workspace.home.pipeline_lock, -1):
             if self._request.reset:
                 self._clear_cursors()
-            try:
-                if work := self._plan():
-                    anyio.run(self._replay, work)
-            except ExceptionGroup as group:
-                raise group.exceptions[0] from None
-            gained = commit(self._workspace)
+            gained = Counter[Standing]()
+            if work := self._plan():
+                with self._followers(gained):
+                    try:
+                        anyio.run(self._replay, work)
+                    except ExceptionGroup as group:
+                        raise group.exceptions[0] from None
+            gained += commit(self._workspace)
         report["memories"], report["candidates"] = gained["active"], gained["candidate"]
         return report
 
@@ -82,6 +87,13 @@ class Backfill:
             return {each.name: rehearse(workspace, each, self._unread, reset=reset) for each in self._targets}
         patience = workspace.settings.ingest.retry_seconds
         return {each.name: send_history(each, patience, on_wait, reset=reset) for each in self._targets}
+
+    def _followers(self, gained: Counter[Standing]) -> AbstractContextManager[None]:
+        if self._total_bytes < FOLLOWED_BYTES:
+            return nullcontext()
+        from .followers import followers
+
+        return followers(self._workspace, gained)
 
     def _plan(self) -> list[tuple[Poller, list[str]]]:
         work: list[tuple[Poller, list[str]]] = []

@@ -44,7 +44,7 @@ def commit(workspace: Workspace, hold_back: HoldBack = NOTHING, wait: float = -1
         return Counter()
     with locked(workspace.home.pipeline_lock, wait):
         try:
-            return _extract(workspace, owed(workspace, hold_back))
+            return extract_owed(workspace, hold_back)
         finally:
             # History stays searchable while the Markdown waits for a person.
             workspace.indexer.catch_up()
@@ -94,8 +94,9 @@ def captures_in(db: sqlite3.Connection, span: Span, excluded: set[int]) -> Itera
         before.append(Turn(role, text))
 
 
-def _extract(workspace: Workspace, spans: list[Span]) -> Counter[Standing]:
-    excluded, gained = workspace.excluded_places(), Counter[Standing]()
+def extract_owed(workspace: Workspace, hold_back: HoldBack = NOTHING) -> Counter[Standing]:
+    """The caller holds the pipeline lock."""
+    spans, excluded, gained = owed(workspace, hold_back), workspace.excluded_places(), Counter[Standing]()
     captures: list[Capture] = []
     done: list[tuple[int, int]] = []
     for span in spans:

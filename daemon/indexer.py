@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ..memory.lock import LockBusy, locked
@@ -42,6 +42,12 @@ class Indexer:
                 index.clear()
                 self._add(index, 0)
 
+    def follow(self, rounds: Iterable[None]) -> None:
+        """At each round index what has arrived, and commit at the end. The caller holds the pipeline lock."""
+        self.catch_up()
+        index, _ = self._progress()
+        self._add(index, index.position(), rounds)
+
     def search(self, query: str, limit: int, filter: Filter) -> list[tuple[int, float]]:
         """Journal rows, best first. While another process is indexing, it searches what is there so far."""
         index, last_seq = self._progress()
@@ -66,16 +72,19 @@ class Indexer:
             self._current = epoch, HistoryIndex(self._home.history_index / epoch)
         return self._current[1], last_seq
 
-    def _add(self, index: HistoryIndex, position: int) -> None:
+    def _add(self, index: HistoryIndex, position: int, rounds: Iterable[None] = (None,)) -> None:
         with self._journal.reading() as db:
-            index.add(_entries(db, position))
+            index.add(_entries(db, position, rounds))
 
 
-def _entries(db: sqlite3.Connection, position: int) -> Iterator[Entry]:
+def _entries(db: sqlite3.Connection, position: int, rounds: Iterable[None]) -> Iterator[Entry]:
     earlier = "SELECT count(*) FROM messages WHERE session = ? AND seq <= ?"
     turns: dict[int, int] = {}
-    for seq, session, *rest in db.execute(_NEW_MESSAGES, (position,)):
-        if session not in turns:
-            turns[session] = db.execute(earlier, (session, position)).fetchone()[0] if position else 0
-        yield Entry(seq, session, turns[session], *rest)
-        turns[session] += 1
+    done = position
+    for _ in rounds:
+        for seq, session, *rest in db.execute(_NEW_MESSAGES, (done,)):
+            if session not in turns:
+                turns[session] = db.execute(earlier, (session, position)).fetchone()[0] if position else 0
+            yield Entry(seq, session, turns[session], *rest)
+            turns[session] += 1
+            done = seq

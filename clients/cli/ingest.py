@@ -147,11 +147,12 @@ def _progress_bar() -> Generator[Callable[[int, int], None]]:
     from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+    # No thread to redraw it: a large backfill forks.
+    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
         task = progress.add_task("Looking", total=None)
 
         def show(done: int, total: int) -> None:
-            progress.update(task, completed=min(done, total), total=total, description="Reading")
+            progress.update(task, completed=min(done, total), total=total, description="Reading", refresh=True)
 
         yield show
 

@@ -37,7 +37,7 @@ def limit_files_to(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
-@pytest.mark.timeout(400)
+@pytest.mark.timeout(300)
 @pytest.mark.parametrize("fault", ["kill", "ENOSPC"])
 def test_a_fault_at_each_write_step(scratch, fault):
     env = scratch.env | {"PYTHONPATH": str(Path(__file__).parent.parent)}

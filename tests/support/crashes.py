@@ -3,12 +3,14 @@
 Run as a program, it fails a backfill at each write step in turn, and checks that the next one makes up for it.
 """
 
+import contextlib
 import errno
 import faulthandler
 import itertools
 import os
 import shutil
 import signal
+import sqlite3
 import sys
 import tempfile
 import traceback
@@ -67,11 +69,14 @@ def in_child(work):
 
 def backfill_failing_at(scratch, step, fault):
     """Returns 0 if the backfill ended before that step, and MET if it met the fault."""
-    steps, real_sync = itertools.count(1), os.fsync
+    steps, real_sync, real_connect = itertools.count(1), os.fsync, sqlite3.connect
+
+    def connect(*args, **options):
+        connection = real_connect(*args, **options)
+        connection.set_trace_callback(lambda sql: sql.startswith("COMMIT") and sys.audit("commit"))
+        return connection
 
     def on_event(event, args):
-        if event == "sqlite3.connect/handle" and fault == "kill":
-            args[0].set_trace_callback(lambda sql: sql.startswith("COMMIT") and sys.audit("commit"))
         is_write = event in _WRITE_EVENTS or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
         if is_write and next(steps) == step:
             if fault == "kill":
@@ -79,11 +84,10 @@ def backfill_failing_at(scratch, step, fault):
             raise OSError(getattr(errno, fault), fault)
 
     os.fsync = lambda descriptor: sys.audit("sync") or real_sync(descriptor)
+    sqlite3.connect = connect
     sys.addaudithook(on_event)
-    try:
+    with contextlib.suppress(OSError, LoredError):
         backfill(scratch)
-    except (OSError, LoredError):
-        return MET
     return MET if next(steps) > step else 0
 
 
