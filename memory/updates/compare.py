@@ -112,7 +112,8 @@ def _opposed(difference: Difference) -> Iterator[Clash | None]:
     no = next(clause for clause in difference.clauses if clause.negative)
     if not difference.subject() or _contrary(difference, _ACTS) or _contrary(difference, _BOUNDS):
         return
-    if any(word in own for word in no.chosen for own in difference.own):
+    narrowing = [word for word in no.words if word in no.chosen or word.meaning in ("new", "exceed", "below")]
+    if any(word in own for word in narrowing for own in difference.own):
         return
     values = [word for word in no.words if word in difference.shared]
     for family in [_QUANTITY, *(_family(name) for word in values for name in word.families)]:
@@ -125,6 +126,8 @@ def _opposed(difference: Difference) -> Iterator[Clash | None]:
             for own in difference.own
         ]
         of_no, of_yes = extra if no is difference.clauses[0] else extra[::-1]
+        if any(word.meaning == "maybe" for word in of_no + of_yes):
+            continue
         if not (of_no or of_yes):
             yield "conflict"
         elif not of_no and no.changed and no.chosen:
@@ -150,53 +153,61 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
     common = {name for word in mine for name in word.families} & {name for word in theirs for name in word.families}
     for name in common - {"name", "path"}:
         family = _family(name)
+        if name == "count":
+            # A version is about whatever its owner is about.
+            owners = (_family(each) for word in difference.shared if word.role == "value" for each in word.families)
+            family = family._replace(implied=_NOTHING.union(*(owner.implied for owner in owners)))
         if difference.applies(family) and not (_contrary(difference, _BOUNDS) or _contrary(difference, _ASPECTS)):
             names = _SCHEDULE & common if name in _SCHEDULE else {name}
             values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
-            yield _verdict(difference, values, family, counted=name not in lexicon().families)
+            verdict = _verdict(difference, values, family, counted=name not in lexicon().families)
+            yield verdict and "doubt" if _is_list(a, b, name) else verdict
     if any(word.role == "name" for word in mine + theirs):
         yield _unlisted_rivals(difference, mine, theirs)
+
+
+def _is_list(a: Clause, b: Clause, family: str) -> bool:
+    """Has a clause several values, of which the other may replace only one?"""
+    mine, theirs = ({word.meaning for word in clause.chosen if family in word.families} for clause in (a, b))
+    return len(mine) != len(theirs) or (family != "count" and not mine.isdisjoint(theirs))
 
 
 def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word]) -> Clash | None:
     """Names that we do not know clash only where the wording leaves room for one."""
     a, b = difference.clauses
     values = [word for word in mine + theirs if word.role != "number"]
-    paths = {"path" in word.families for word in values}
     subject = difference.subject()
     if not all(0 < len(set(values) & set(own)) < 4 for own in (mine, theirs)):
         return None
     if not subject.isdisjoint(a.chosen + b.chosen):
         # With a value in common, the names are what the clauses are about.
         return None
-    if (
-        any(word.role == "name" and word.families != ("path",) for word in subject)
-        and "owner" in difference.meanings[0]
-    ):
+    if family := _single_attribute(difference, values):
+        return _verdict(difference, {word.meaning for word in values}, family)
+    if not subject or (any(word.role == "value" for word in values) and not difference.changed):
         return None
-    family = _NAME
-    single = any(word.role == "single" or "seniority" in word.families for word in subject)
-    if listed := [_family(name) for word in values if word.role == "value" for name in word.families]:
-        attributes = {word.meaning for word in difference.shared}
-        if fitting := [each for each in listed if not each.attributes.isdisjoint(attributes)]:
-            family, single = Family("topic", _NOTHING, _NOTHING.union(*(each.implied for each in fitting))), True
-        elif any("place" in word.families for word in values):
-            family, single = _family("place"), difference.changed or "keep" in attributes
-        elif not (single or difference.changed):
-            return None
-    elif paths == {True}:
-        single |= bool(subject) and any("keep" in meanings for meanings in difference.meanings)
-    elif not subject and any(word.meaning == "keep" for word in difference.shared):
-        family, single = _family("place"), difference.changed
-    if not (single or subject):
-        return None
-    verdict = _verdict(difference, {word.meaning for word in values}, family)
+    verdict = _verdict(difference, {word.meaning for word in values}, _NAME)
     # "The frontend now uses Zod" need not end its use of anything else.
     is_specific = a.purpose or b.purpose or any(word.role in ("topic", "unknown", "action") for word in subject)
-    certain = single or (len(paths) == 1 and ((difference.changed and is_specific) or (a.purpose and b.purpose)))
-    if certain:
+    alike = len({word.families == ("path",) for word in values}) == 1
+    if alike and ((difference.changed and is_specific) or (a.purpose and b.purpose)):
         return verdict
     return "doubt" if verdict == "conflict" else None
+
+
+def _single_attribute(difference: Difference, values: list[Word]) -> Family | None:
+    """The attribute with room for one value that both clauses name, if they do: an owner, an editor, a home."""
+    subject = difference.subject()
+    shared = {word.meaning for word in difference.shared}
+    listed = [_family(name) for word in values if word.role == "value" for name in word.families]
+    if fitting := [family for family in listed if not family.attributes.isdisjoint(shared)]:
+        return Family("topic", _NOTHING, _NOTHING.union(*(family.implied for family in fitting)))
+    if all(word.families == ("path",) for word in values):
+        if subject and any("keep" in meanings for meanings in difference.meanings):
+            return _NAME
+    elif ("keep" in shared and not subject) or (_family("place") in listed and difference.changed):
+        return _family("place")
+    return _NAME if any(word.role == "single" or "seniority" in word.families for word in subject) else None
 
 
 def _verdict(
@@ -226,9 +237,16 @@ def _verdict(
         return "doubt" if (difference.changed or named) and len(firm[side]) < 3 else None
     # Whoever announces a change tends to leave out part of the subject.
     subject = difference.subject(family)
-    if wider.changed and not narrower.changed and len(firm[side]) <= len(subject) + 2 * named:
+    is_brief = wider.changed and not narrower.changed and len(firm[side]) <= len(subject) + 2 * named
+    if is_brief and (named or not any(_narrows(word, narrower, subject) for word in firm[side])):
         return "conflict"
     return "doubt" if subject or (named and len(firm[side]) < 3) else None
+
+
+def _narrows(word: Word, clause: Clause, subject: set[Word]) -> bool:
+    """Is this the "webhook" of "webhook timeout"?"""
+    at = clause.words.index(word)
+    return word.meaning != "api" and not subject.isdisjoint(clause.words[at + 1 : at + 2])
 
 
 def _measures(word: Word, clause: Clause, values: set[str]) -> bool:

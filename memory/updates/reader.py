@@ -57,7 +57,9 @@ class _Reader:
                 self._content(at, word)
             else:
                 self._grammar(at, word)
-        self.negative ^= self.quitting
+        if self.quitting and self.negative:
+            self.words.append(Word("stop", "topic"))
+        self.negative |= self.quitting
         self._settle_meanings()
         if self.moving:
             self._reject_origin()
@@ -198,6 +200,10 @@ class _Reader:
             meanings.add("employer")
         if "team" in meanings and self.part[0].meaning in _FIRST_PERSON and len(self.words) > 1:
             self._settle_team()
+        has_no_subject = self.part[0].role == "now" and self._at(1).role == "be"
+        if has_no_subject and any("occupation" in word.families for word in self.words):
+            self.words.append(Word("iam", "weak"))
+            meanings.add("iam")
         if not meanings.isdisjoint(("min", "max", "below")):
             # A bound has one value, even if it is worded as a permission.
             self.words = [word for word in self.words if word.meaning not in ("may", "support")]
@@ -233,7 +239,7 @@ class _Reader:
     def _restate(self) -> None:
         """One form for each idea: "never over 80" is "at most 80", and "no long answers" is "short answers"."""
         for at, word in enumerate(self.words):
-            if word.meaning == "below" or (word.meaning == "exceed" and self.negative):
+            if self.chosen and (word.meaning == "below" or (word.meaning == "exceed" and self.negative)):
                 bound = "min" if word.meaning == "below" and self.negative else "max"
                 self.words[at], self.negative = Word(bound, "weak"), False
             elif word.meaning == "manual" and not self.negative:

@@ -12,6 +12,7 @@ EDGE = Word("", "stop")
 
 _CHOOSING = frozenset({"use", "prefer", "change", "replace"})
 _NOUNS = frozenset({"topic", "scope", "general", "unknown"})
+_NUMBERED = frozenset({"issue", "pr", "option", "step", "bug", "customer"})
 _DUTIES = frozenset({"owner", "review", "oncall", "lead", "manager", "boss", "reviewer"})
 
 
@@ -80,7 +81,7 @@ def is_chosen(word: Word, slot: Slot) -> bool:
         return True
     if after.meaning == "的":
         return slot.ahead(2).role not in CONTENT
-    if slot.verb or before.role in ("in", "from"):
+    if slot.verb or before.role in ("in", "from", "subject"):
         modifies = after.role in _NOUNS and not any(after.meaning in family.implied for family in families)
         return not modifies or before.role in ("in", "to")
     return _is_chosen_subject(word, slot, families)
@@ -89,6 +90,8 @@ def is_chosen(word: Word, slot: Slot) -> bool:
 def _is_label(slot: Slot) -> bool:
     """The number in "port 80 is open", or in "Python 2 code"."""
     before, after = slot.before, slot.ahead()
+    if before.meaning in _NUMBERED and after.role not in CONTENT:
+        return True
     if before.role in VALUES and not slot.follows_choice and after.role in CONTENT:
         return True
     in_subject = before.role in CONTENT and not slot.verb and after.role in ("be", "use", "verb")

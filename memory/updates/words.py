@@ -67,7 +67,8 @@ def read(text: str) -> list[Word]:
         elif kind == "tick":
             quoted = not quoted
         elif kind == "stop":
-            words.append(_STOP)
+            # A question decides nothing.
+            words += (lexicon().spellings["maybe"], _STOP) if match[0] == "?" else (_STOP,)
         else:
             words.append(lexicon().spellings[_SIGNS.get(match[0], "is")])
     _read_english(run, words, quoted, chinese)
