@@ -10,6 +10,7 @@ from ..adapters import ADAPTERS
 from ..memory.errors import BadInput
 from ..memory.files import write_atomic
 from .home import Home
+from .ov_conf import is_ov_conf
 from .settings import Settings
 from .views import SourceListing
 
@@ -44,7 +45,7 @@ def list_sources(settings: Settings) -> list[SourceListing]:
 def enable(home: Home, harnesses: Iterable[str]) -> None:
     """Turn on both switches for each harness. The rest of the file stays as it is."""
     text = home.config.read_bytes().decode("utf-8-sig") if home.config.exists() else ""
-    if text.lstrip().startswith("{"):
+    if is_ov_conf(text):
         raise BadInput(f"{home.config} is an ov.conf, which `init` does not edit; enable harnesses under its `ingest`")
     config: Any = tomlkit.parse(text if text.strip() else _NEW_CONFIG)
     config.setdefault("ingest", {})["enabled"] = True

@@ -23,7 +23,7 @@ def resume() -> None:
 
 
 def flush() -> None:
-    """Read what is new and commit it now, without waiting for the session to go quiet."""
+    """Read what is new, and commit it now."""
     client = Client()
     try:
         client.ask_daemon("daemon.flush")

@@ -77,12 +77,12 @@ def backfill(
 
 
 def run(log_file: LogFile = None) -> None:
-    """Run the daemon: import, then keep reading, by each harness's mode."""
+    """Run the daemon: import the logs, then keep reading."""
     _serve(lambda settings: {name: settings.harness(name).mode for name in settings.enabled_harnesses()}, log_file)
 
 
 def watch(harness: Harnesses = None, log_file: LogFile = None) -> None:
-    """Run the daemon on what is said from now on, leaving earlier history to `backfill`."""
+    """Run the daemon on what is said from now on."""
     _serve(lambda settings: dict.fromkeys(settings.harnesses_to("watch", harness or []), "watch"), log_file)
 
 

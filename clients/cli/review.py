@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def review(project: OnlyProject = None, as_json: Json = False) -> None:
-    """Settle possible conflicts, and adopt or reject the last 30 days' candidates."""
+    """Go through possible conflicts and recent candidates."""
     memories = Client().service.memories
     waiting = memories.review(project_argument(project or "*"))
     if as_json:

@@ -29,7 +29,7 @@ def search(
     until: Date = None,
     as_json: Json = False,
 ) -> None:
-    """Search global memories and those of this folder's project, or its history."""
+    """Search memories or history, by default this project's."""
     if project and all_projects:
         raise BadInput("give --project or --all-projects, not both")
     service, text, scope = Client().service, " ".join(query), "*" if all_projects else project_argument(project)

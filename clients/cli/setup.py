@@ -30,6 +30,7 @@ def init(
     ] = None,
 ) -> None:
     """Choose the agents whose logs lored reads."""
+    from ...adapters import ADAPTERS
     from ...daemon.enabling import enable, list_sources
     from ...daemon.settings import Settings, known_harness, load_settings
 
@@ -45,13 +46,15 @@ def init(
     for source in sources:
         if source["name"] in chosen and not source["found"]:
             say(f"{source['label']} has no logs yet in {source['paths'][0]}.")
+        if source["name"] in chosen and ADAPTERS[source["name"]].chat:
+            say(f"Others can talk to {source['label']}: list your chat ids in its `owner_ids` to have your words kept.")
         if source["name"] in chosen and source["experimental"]:
             say(f"{source['label']} is experimental: its format is undocumented, so check what `lored export` shows.")
     say(_NEXT_STEPS)
 
 
 def list_sources(as_json: Json = False) -> None:
-    """Show each harness, whether it is enabled, and where its logs are."""
+    """Show which harnesses are on, and where their logs are."""
     from ...daemon import enabling
     from ...daemon.settings import load_settings
 

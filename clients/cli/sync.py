@@ -7,7 +7,7 @@ from .output import Json, count, say, say_json
 
 
 def sync(as_json: Json = False) -> None:
-    """Commit the memory folder, merge it with its git remote, and push."""
+    """Merge the memory folder with its git remote."""
     # Not in the daemon: this process has the person's ssh agent and credential helpers.
     from ...daemon.settings import load_settings
     from ...daemon.sync.syncer import sync
