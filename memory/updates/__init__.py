@@ -62,6 +62,8 @@ def relate(a: Claim, b: Claim) -> Relation | None:
 def _keys(clause: Clause) -> list[str]:
     families = lexicon().families
     keys = [word.meaning for word in clause.words + clause.rejected if word.role not in ("weak", "open")]
+    if not clause.topic and "keep" in clause.meanings and any(word.role == "name" for word in clause.chosen):
+        keys.append("place")
     # Values of a family clash with no word in common, or next to one that is too weak to be a key.
     return keys + [name for word in clause.chosen for name in word.families if name in families]
 

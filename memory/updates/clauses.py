@@ -43,7 +43,11 @@ def _parts(words: list[Word]) -> list[list[Word]]:
     for word, following in zip(words, [*words[1:], EDGE], strict=False):
         role, part = word.role, parts[-1]
         if role == "stop" or role == "but" or (role == "and" and _opens_clause(following)):
-            if following.role == "if" or following.meaning == "only" or (part and _is_condition(part)):
+            if (
+                following.role == "if"
+                or (following.meaning == "only" and not _denies(part))
+                or (part and _is_condition(part))
+            ):
                 part.append(EDGE)
             elif part:
                 parts.append([])
@@ -54,6 +58,10 @@ def _parts(words: list[Word]) -> list[list[Word]]:
     if len(parts) > 1 and parts[-1] and _is_condition(parts[-1]):
         parts[-2:] = [parts[-2] + parts[-1]]
     return [part for part in parts if part]
+
+
+def _denies(part: list[Word]) -> bool:
+    return any(word.role == "not" for word in part)
 
 
 def _opens_clause(word: Word) -> bool:
@@ -74,8 +82,8 @@ def _join(first: Clause, second: Clause, opening: str) -> Clause | None:
         contrasts = len(no.words) < (4 if opening in ("not", "不是") else 2 * bool(yes.chosen))
         if no is second and contrasts and not (no.chosen and yes.chosen):
             return yes._replace(rejected=yes.rejected + no.words)
-        if yes.chosen and no.chosen and (_is_bare(yes) or _is_bare(no)):
-            topic = tuple(word for word in no.words if word not in no.chosen)
+        if yes.chosen and no.chosen and (_is_bare(yes) or _is_bare(no) or _subject(yes) == _subject(no)):
+            topic = tuple(word for word in no.words if word not in no.chosen and word not in yes.words)
             return yes._replace(words=yes.words + topic, rejected=yes.rejected + no.chosen)
     elif (second.chosen and _is_bare(second)) or _restates(second, first) or (not first.chosen and _is_bare(first)):
         if second.changed and (former := tuple(word for word in first.chosen if has_rival(word, second.chosen))):
@@ -98,4 +106,8 @@ def _restates(second: Clause, first: Clause) -> bool:
 
 
 def _is_bare(clause: Clause) -> bool:
-    return all(word.role == "weak" or word in clause.chosen for word in clause.words)
+    return not _subject(clause)
+
+
+def _subject(clause: Clause) -> set[Word]:
+    return {word for word in clause.words if word.role != "weak" and word not in clause.chosen}

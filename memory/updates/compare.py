@@ -161,9 +161,14 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
             names = _SCHEDULE & common if name in _SCHEDULE else {name}
             values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
             verdict = _verdict(difference, values, family, counted=name not in lexicon().families)
-            yield verdict and "doubt" if _is_list(a, b, name) else verdict
+            yield verdict and "doubt" if _is_list(a, b, name) or _is_finer(values) else verdict
     if any(word.role == "name" for word in mine + theirs):
         yield _unlisted_rivals(difference, mine, theirs)
+
+
+def _is_finer(values: set[str]) -> bool:
+    """Version 3.12.1 does not contradict 3.12."""
+    return any(value.count(".") > 1 and value.rpartition(".")[0] in values for value in values)
 
 
 def _is_list(a: Clause, b: Clause, family: str) -> bool:

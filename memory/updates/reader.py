@@ -150,7 +150,9 @@ class _Reader:
         elif role == "in" and self.span != "if":
             self.purpose |= self._at(at + 1).families == ("path",)
             # "In Go" limits "use tabs in Go", and is the choice in "written in Go".
-            has_object = self.chosen or (self.verb in ("use", "prefer", "not") and self.words)
+            has_object = self.chosen or (
+                self.verb in ("use", "prefer", "not") and self.words and self.words[-1].meaning != "reply"
+            )
             self.span = "place" if (has_object and not self.moving) or (at == 0 and word.meaning.isascii()) else ""
         elif word.meaning == "off" and self._at(at + 1) is EDGE:
             self.negative = not self.negative
@@ -242,6 +244,8 @@ class _Reader:
             if self.chosen and (word.meaning == "below" or (word.meaning == "exceed" and self.negative)):
                 bound = "min" if word.meaning == "below" and self.negative else "max"
                 self.words[at], self.negative = Word(bound, "weak"), False
+            elif word.meaning == "exceed" and self.part[0].meaning == "keep":
+                self.words[at] = Word("min", "weak")
             elif word.meaning == "manual" and not self.negative:
                 self.words[at], self.negative = _UNASKED, True
                 return
