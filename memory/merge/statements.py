@@ -173,7 +173,9 @@ class _Merge:
         wording_of = {self._merged[wording].id: wording for wording in (*arriving, *present)}
         for wording in sorted(arriving):
             ledger.add(statement := _unlinked(self._merged[wording]))
-            yield from ((link, wording, wording_of[id]) for link in LINKS for id in getattr(statement, link))
+            for link in LINKS:
+                for id in getattr(statement, link):
+                    yield link, wording, wording_of[id]
 
 
 def _merge_sets(base: Set[T], ours: Set[T], theirs: Set[T]) -> set[T]:

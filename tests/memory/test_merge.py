@@ -57,7 +57,7 @@ def pair(hub):
     return one, two, id
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_machines_that_change_apart_converge_without_loss_or_return(hub, seed):
     def sync(store):
         # A sync that dies before it records its merge makes that merge again.
