@@ -174,6 +174,16 @@ class Store:
 
         return self.keeper.change(forget)
 
+    def undo_forget(self, id: str, *, via: str) -> Memory:
+        """Put it back as it was: unlike `restore`, this leaves a candidate a candidate."""
+
+        def undo(ledger: Ledger) -> Memory:
+            if ledger.memory(id).reason == "forgotten":
+                mark(ledger, ledger.memory(id), "restored", via)
+            return ledger.memory(id)
+
+        return self.keeper.change(undo)
+
     def restore(self, id: str, *, via: str) -> Outcome:
         def restore(ledger: Ledger) -> Outcome:
             if ledger.memory(id).standing != "archived":

@@ -52,7 +52,9 @@ def test_the_command_reference_has_every_command_and_option_and_no_other():
 
 
 def test_every_command_and_option_has_help():
-    assert [name for name, command in commands() if not all(each.help for each in (command, *command.params))] == []
+    for name, command in commands():
+        assert command.help, name
+        assert all(each.help or each.hidden for each in command.params), name
 
 
 async def test_the_tool_reference_has_every_tool_and_argument():

@@ -10,7 +10,6 @@ from typing import Annotated, Literal
 import msgspec
 
 from ...memory.ageing import DAY, State, Usage, usage
-from ...memory.edits import mark
 from ...memory.errors import BadInput, LoredError
 from ...memory.extraction import guess_kind
 from ...memory.model import Memory, Outcome
@@ -123,10 +122,7 @@ class Memories:
         return self._result(self._store.restore(self._get(id).id, via=via))
 
     def undo_forget(self, id: str, via: str) -> MemoryView:
-        """Put it back as it was: unlike `restore`, this leaves a candidate a candidate."""
-        if self._get(id).reason == "forgotten":
-            self._store.keeper.change(lambda ledger: mark(ledger, ledger.memory(id), "restored", via))
-        return self._view(self._get(id))
+        return self._view(self._store.undo_forget(self._get(id).id, via=via))
 
     def restore_file(self) -> None:
         self._store.keeper.rewrite_index()
