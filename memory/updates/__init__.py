@@ -52,7 +52,7 @@ def relate(a: Claim, b: Claim) -> Relation | None:
     # Both may hold a pair that clashes within itself: "tabs for now, spaces later".
     clashes = [each for each in clashes if not (_is_among(each[0], theirs) or _is_among(each[1], mine))]
     if not clashes:
-        return "same" if _say_the_same(a, b) else None
+        return "same" if _say_the_same(a, b) and not _swaps(a, b) else None
     settled = [clause for one, other, verdict in clashes if verdict == "conflict" for clause in (one, other)]
     if settled and _loses_nothing(mine, theirs, settled) and _loses_nothing(theirs, mine, settled):
         return "conflict"
@@ -89,13 +89,15 @@ def _is_remark(clause: Clause) -> bool:
 
 def _say_the_same(a: Claim, b: Claim) -> bool:
     mine, theirs = ([clause for clause in claim.clauses if not _is_slight(clause)] for claim in (a, b))
-    if not (mine and theirs) or _swaps(a, b):
+    if not (mine and theirs):
         return False
     if all(_is_among(one, theirs) for one in mine) and all(_is_among(other, mine) for other in theirs):
         return True
+    if (len(mine) == 1) == (len(theirs) == 1):
+        return False
     # A sentence may be cut in two, or restate itself: "Be brief. Keep answers short."
     one, other = _whole(mine), _whole(theirs)
-    return min(len(mine), len(theirs)) == 1 and one is not None and other is not None and agree(one, other)
+    return one is not None and other is not None and agree(one, other)
 
 
 def _is_slight(clause: Clause) -> bool:

@@ -16,7 +16,7 @@ _NAME = Family("topic", _NOTHING, frozenset({"directory", "prefix"}))
 _UNLISTED = {"clock": _CLOCK, "path": _NAME}
 _ACTS = frozenset({"keep", "run", "write", "create", "send", "show", "start"})
 _MAKING = frozenset({"keep", "write", "create", "show"})
-_ASPECTS = frozenset({"time", "version", "value", "place", "period", "module", "first", "start", "end", "up", "down"})
+_ASPECTS = frozenset({"time", "version", "value", "place", "period", "first", "start", "end", "up", "down"})
 _BOUNDS = frozenset({"max", "min", "exceed"})
 _SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
 
@@ -54,14 +54,14 @@ def _alone(clause: Clause, others: set[str]) -> list[Word]:
     return [word for word in clause.words if word.meaning not in others and word.meaning not in implied]
 
 
-def _are_apart(a: Clause, b: Clause) -> bool:
-    """Each is about something that the other does not mention. This settles most pairs, and quickly."""
-    return not (set(b.meanings).issuperset(a.topic) or set(a.meanings).issuperset(b.topic))
+def _covers(a: Clause, b: Clause) -> bool:
+    """Does `a` mention all that `b` is about? This settles most pairs, and quickly."""
+    return all(map(a.meanings.__contains__, b.topic))
 
 
 def agree(a: Clause, b: Clause) -> bool:
     """Do they say the same, so that either could go without loss?"""
-    if a.negative != b.negative or _are_apart(a, b) or _rejects(a, b) or _rejects(b, a):
+    if a.negative != b.negative or not (_covers(a, b) and _covers(b, a)) or _rejects(a, b) or _rejects(b, a):
         return False
     difference = Difference(a, b)
     if not (_adds_no_rejection(a, b) and _adds_no_rejection(b, a)):
@@ -100,7 +100,9 @@ def _adds_no_rejection(a: Clause, b: Clause) -> bool:
 
 
 def clash(a: Clause, b: Clause) -> Clash | None:
-    if (a.negative and b.negative) or _are_apart(a, b):
+    if (a.negative and b.negative) or not (_covers(a, b) or _covers(b, a)):
+        return None
+    if not (a.negative or b.negative or a.rejected or b.rejected or (a.chosen and b.chosen)):
         return None
     difference = Difference(a, b)
     verdicts = set(_opposed(difference) if a.negative != b.negative else _rivals(difference))
