@@ -17,6 +17,7 @@ _TOKEN = "|".join(
         rf"(?P<quantity>{quantities.QUANTITY})",
         rf"(?P<han>(?:(?!每|[上中下早晚凌][午上晨] ?\d)[{_HAN}])+|[{_HAN}])",
         rf"(?P<word>(?:(?<!{_LETTER})(?:--?|[.~]{{0,2}}/|[.#@$]))?{_LETTER}+(?:[-./':@]{_LETTER}+)*(?:\+\+|[#/])?)",
+        r"(?P<symbol>!=|[≠\u2600-\u27bf\U0001f300-\U0001faff])",
         r"(?P<stop>[,;!?。()—]|\.(?!\w)|(?<= )[-–](?= ))",
         r"(?P<tick>[`\"“”「」])",
         r"(?P<sign>[:=<>≤≥+、&])",
@@ -62,6 +63,8 @@ def read(text: str) -> list[Word]:
             _add_number(quantities.matched(match), words)
         elif kind == "literal":
             words.append(Word(match[0].lower(), "name", ("path",)))
+        elif kind == "symbol":
+            words.append(Word(match[0], "scope"))
         elif kind == "han":
             words += _read_chinese(match[0])
         elif kind == "tick":
