@@ -111,7 +111,7 @@ class LlmSettings(Section):
     url: str = ""
     model: str = ""
     api_key: str = Field(default="", repr=False)
-    trusted: bool = True
+    trusted: bool = False
     daily_tokens: int = Field(default=200_000, ge=0)
     max_reply_tokens: int = Field(default=1_000, gt=0)
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"

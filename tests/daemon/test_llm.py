@@ -27,7 +27,8 @@ def llm(monkeypatch):
 
 @pytest.fixture
 def configure(scratch, llm):
-    def configure(more="", ingest="retry_seconds = 5"):
+    def configure(more="", ingest="retry_seconds = 5", trusted="true"):
+        more += f"\ntrusted = {trusted}"
         scratch.configure(
             ingest=ingest, rest=f'[llm]\nenabled = true\nurl = "{llm.url}/v1/"\nmodel = "tiny:1b"\n{more}'
         )
@@ -106,7 +107,7 @@ def test_the_statement_last_said_wins(scratch, backfill, learned):
 
 
 def test_a_model_that_is_not_trusted_gives_only_candidates(scratch, configure, backfill, learned):
-    configure("trusted = false")
+    configure(trusted="false")
     tell(scratch)
     backfill()
     assert (learned(), learned("candidate")) == ([], sorted(FACTS))

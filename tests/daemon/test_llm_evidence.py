@@ -15,8 +15,8 @@ def nothing_found_offline(monkeypatch):
     monkeypatch.setattr(evidence, "extract", lambda text, before: [])
 
 
-def vouched(turn, quote, text=None, **fields):
-    return OwnWords(turn).vouch_for(Suggestion(quote, text or quote, **fields))
+def vouched(turn, quote, text=None, trusted=True, **fields):
+    return OwnWords(turn).vouch_for(Suggestion(quote, text or quote, **fields), trusted=trusted)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +92,14 @@ def test_the_model_cannot_widen_a_projects_rule_or_invent_a_kind():
     found = vouched(f"In this repo {RULE}", RULE, f"{RULE}\n\0", scope="global", kind="x] evil")
     assert (found.text, found.is_global) == (RULE, False)
     assert found.kind in ("fact", "decision", "preference")
+
+
+def test_a_memory_takes_trust_or_the_offline_extractors_agreement(monkeypatch):
+    assert vouched(RULE, RULE).strength == "stated"
+    assert vouched(f"# Runbook\n{RULE}", RULE).strength == "hinted"
+    assert vouched(RULE, RULE, trusted=False).strength == "hinted"
+    monkeypatch.setattr(evidence, "extract", lambda text, before: [Proposal(text, "fact", False, "hinted", 0.4)])
+    assert vouched(RULE, RULE, trusted=False).strength == "stated"
 
 
 def test_what_the_offline_extractor_kept_is_not_kept_again(monkeypatch):

@@ -121,9 +121,8 @@ class LlmExtractor(Target):
         captures: list[Capture] = []
         for message, words in batch:
             source = Source(session.harness, session.name, message.id, message.key)
-            for found in filter(None, map(words.vouch_for, suggestions)):
-                strength = found.strength if self._settings.trusted else "hinted"
-                event = Event(min(message.time, time.time()), strength, f"llm:{self._settings.model}", source)
+            for found in filter(None, (words.vouch_for(each, trusted=self._settings.trusted) for each in suggestions)):
+                event = Event(min(message.time, time.time()), found.strength, f"llm:{self._settings.model}", source)
                 captures.append(
                     Capture(found.text, found.kind, None if found.is_global else message.project, event, found.score)
                 )

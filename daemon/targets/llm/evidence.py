@@ -15,7 +15,8 @@ from ....memory.search.words import ANALYZER, CHINESE
 from .chat import Suggestion
 
 FEWEST_WORDS = 2
-SCORE = 0.9
+# Ranks its candidates among the offline extractor's.
+SCORE = 0.5
 
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 _NOT_THE_USERS_VIEW = frozenset({"reported", "pasting", "question", "musing", "hedge", "one_off", "past", "persona"})
@@ -49,18 +50,23 @@ class OwnWords:
         self.text = "\n".join(each.text for each in prose.sentences)
         self.is_quotable = _bare(self.text).count(" ") > FEWEST_WORDS
 
-    def vouch_for(self, suggestion: Suggestion) -> Proposal | None:
+    def vouch_for(self, suggestion: Suggestion, *, trusted: bool) -> Proposal | None:
+        """A small model finds something in nearly every turn, so unless it is trusted it needs a second opinion."""
         text = " ".join("".join(each if each.isprintable() else " " for each in suggestion.text).split())
         if len(text) > MAX_LENGTH or refusal(text) or not (support := self._sentences_holding(suggestion.quote)):
             return None
         if refusal(support) or not _is_own_view(support, text) or not _is_faithful(text, support):
             return None
+        offline = {
+            each.strength for each in self._offline if _is_within(text, each.text) or _is_within(each.text, text)
+        }
         # Other words for what the offline extractor kept would be a second copy, or revive a forgotten one.
-        if any(_is_within(text, kept) or _is_within(kept, text) for kept in self._kept_offline):
+        if "stated" in offline:
             return None
         kind = _KINDS.get(suggestion.kind) or guess_kind(text)
         is_global = suggestion.scope == "global" and "here" not in read(support).cues
-        return Proposal(text, kind, is_global, "likely" if self._is_document else "stated", SCORE)
+        is_memory = (trusted or offline) and not self._is_document
+        return Proposal(text, kind, is_global, "stated" if is_memory else "hinted", SCORE)
 
     def _sentences_holding(self, quote: str) -> str | None:
         """The quote, widened to whole sentences: "use npm" is part of "never use npm"."""
@@ -78,8 +84,8 @@ class OwnWords:
         return "; ".join(held)
 
     @cached_property
-    def _kept_offline(self) -> list[str]:
-        return [proposal.text for proposal in extract(self._turn, ()) if proposal.strength == "stated"]
+    def _offline(self) -> list[Proposal]:
+        return extract(self._turn, ())
 
 
 def _is_own_view(support: str, text: str) -> bool:

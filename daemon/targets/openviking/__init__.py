@@ -18,7 +18,7 @@ from .visit import Visit
 
 SESSIONS_AT_ONCE = 8
 # The server's own prompts, which every commit pays for; see docs/openviking.md.
-TOKENS_PER_COMMIT = 10_000
+TOKENS_PER_COMMIT = 8_200
 
 
 class OpenViking(Target):
@@ -72,23 +72,26 @@ class OpenViking(Target):
     async def _visit_all(self, server: Server, sessions: list[Session]) -> float | None:
         """One session's trouble holds up no other, unless it is the server's."""
         queue, delays, errors = sessions[::-1], list[float](), list[Exception]()
+        in_a_row = 0
 
         async def work() -> None:
+            nonlocal in_a_row
             while queue:
                 try:
                     if (delay := await self._visit(server, queue.pop())) is not None:
                         delays.append(delay)
+                    in_a_row = 0
                 except Exception as error:
                     errors.append(error)
-                    if not isinstance(error, Failure) or _concerns_every_session(error):
-                        errors.insert(0, error)
+                    in_a_row += 1
+                    if in_a_row > SESSIONS_AT_ONCE or _concerns_every_session(error):
                         queue.clear()
 
         async with anyio.create_task_group() as group:
             for _ in range(SESSIONS_AT_ONCE):
                 group.start_soon(work)
         if errors:
-            raise errors[0]
+            raise next(filter(_concerns_every_session, errors), errors[0])
         return min(delays, default=None)
 
     async def _visit(self, server: Server, session: Session) -> float | None:
@@ -119,5 +122,7 @@ class OpenViking(Target):
         return self._importer.rows() if self._copies.heir() in (None, self.outbox.id) else {}
 
 
-def _concerns_every_session(failure: Failure) -> bool:
-    return not failure.sent or failure.status in (401, 429, 502, 503) or failure.retry_after > 0
+def _concerns_every_session(error: Exception) -> bool:
+    if not isinstance(error, Failure):
+        return True
+    return not error.sent or error.status in (401, 429, 502, 503) or error.retry_after > 0

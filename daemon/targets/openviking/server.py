@@ -1,10 +1,11 @@
 """The calls of OpenViking's session API that lored makes."""
 
 from collections.abc import Generator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import count
 from typing import Generic, TypeVar
 
+import anyio
 import msgspec
 
 from ....adapters.records import RecordDecoder
@@ -66,6 +67,8 @@ class Server(Endpoint):
             headers["X-API-Key"] = settings.api_key
         super().__init__(settings.server_url, headers, REQUEST_SECONDS)
         self._memory_policy = settings.memory_policy
+        # The server sets a new user up on their first session, and answers 500 to those made at the same moment.
+        self._first_creation, self._has_created = anyio.Lock(), False
 
     async def identity(self) -> str | None:
         """Whose sessions the key reaches. In `api_key` mode that need not be the account and user that we name."""
@@ -82,7 +85,9 @@ class Server(Endpoint):
         if self._memory_policy:
             body["memory_policy"] = self._memory_policy
         try:
-            return self.decode(await self.request("POST", _SESSIONS, body), _Answer[RemoteSession]).result
+            async with nullcontext() if self._has_created else self._first_creation:
+                answer, self._has_created = await self.request("POST", _SESSIONS, body), True
+            return self.decode(answer, _Answer[RemoteSession]).result
         except Failure as failure:
             if failure.blames_content:
                 raise Failure(f"{failure}; check memory_policy, account and user", failure.status) from None
