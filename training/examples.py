@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lored.memory.extraction import Turn
 
 OWN_CASES = Path(__file__).with_name("cases.txt")
-UNSEEN_CASES = Path(__file__).with_name("unseen_cases.txt")
+UNSEEN_CASES = [Path(__file__).with_name(name) for name in ("unseen_cases.txt", "tempting_cases.txt")]
 
 
 class Gold(NamedTuple):
@@ -58,14 +58,18 @@ def written_cases(path: Path) -> list[Example]:
 
 
 def own_cases(path: Path = OWN_CASES) -> list[Example]:
-    """A line is "+ text" if all of it lasts and "- text" if none does. «Marks» pick out a lasting part."""
+    """A line is "+ text" if all of it lasts and "- text" if none does. «Marks» pick out a lasting part.
+
+    In "+ answer ⇒ text", the assistant spoke first.
+    """
     examples = []
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines()):
         if line.startswith(("+", "-")):
-            name, text = f"own {number}", re.sub("[«»]", "", line[2:]).replace("\\n", "\n")
+            answer, _, text = re.sub("[«»]", "", line[2:]).replace("\\n", "\n").rpartition(" ⇒ ")
+            name, before = f"own {number}", [Turn("assistant", answer)] if answer else []
             parts = re.findall("«(.+?)»", line) or [text]
             golds = [Gold([part]) for part in parts if line[0] == "+"]
-            examples.append(Example(name, name, [Turn("user", text)], "yes" if golds else "no", golds))
+            examples.append(Example(name, name, [*before, Turn("user", text)], "yes" if golds else "no", golds))
     return examples
 
 

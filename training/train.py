@@ -39,7 +39,8 @@ def main() -> None:
         print(f"{name}, all:", describe(judge(outcomes)))
         print(f"{name}, set aside:", describe(judge([outcome for outcome in outcomes if outcome[0].is_set_aside])))
     weights = fit(real, written + own_cases())
-    print("unseen cases:", describe(judge_turns(run(Model(weights), own_cases(UNSEEN_CASES)))))
+    for path in UNSEEN_CASES:
+        print(f"{path.name}:", describe(judge_turns(run(Model(weights), own_cases(path)))))
     WEIGHTS_FILE.write_text("".join(f"{name}\t{weight}\n" for name, weight in weights.items()), encoding="utf-8")
     print(f"wrote {len(weights)} weights to {WEIGHTS_FILE}")
 

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from .cues import any_of
 from .proposal import MAX_LENGTH, Proposal, Turn
 from .prose import own_prose
-from .rules import DOUBT
+from .rules import DOUBT, is_plain, kind_of, verdict_on
 from .scanner import Reading, read
 from .statements import join, tidy
 
 _DIAGNOSIS = any_of("cause", "pitfall", "reason")
+# A bug in the project's own code is gone once it is fixed. What lasts is how something else behaves.
+_BEYOND_THE_CODE = any_of("tool", "setting", "pitfall")
 _FOR_GOOD = any_of("henceforth", "decided", "memo", "convention", "absolute")
 _UNSURE = DOUBT - any_of("one_off")
 _LABEL = r"(?:option |方案)?([a-d1-4一二三四])"
@@ -68,7 +70,8 @@ def _lesson(answer: str) -> Proposal | None:
         if len(text) <= MAX_LENGTH:
             # A long report of work done holds many a "because", and few are what the user confirmed.
             is_whole = remedy in chosen and "remedy" in readings[remedy].cues and not prose.is_document
-            return Proposal(text, "lesson", False, *(("stated", 0.8) if is_whole else ("hinted", 0.5)), True)
+            lasts = is_whole and not read(text).cues.isdisjoint(_BEYOND_THE_CODE)
+            return Proposal(text, "lesson", False, *(("stated", 0.8) if lasts else ("hinted", 0.5)), True)
     return None
 
 
@@ -98,10 +101,13 @@ def _named_choice(reply: str, before: Sequence[Turn]) -> Proposal | None:
 
 
 def _accepted(answer: str) -> Proposal | None:
-    """The advice or the offer that the answer ends with."""
+    """The advice, the offer or the rule that the answer ends with."""
     for sentence in reversed(own_prose(answer).sentences[-2:]):
         if advice := re.fullmatch(_ADVICE, sentence.text):
             return Proposal(advice[1], "decision", False, "stated", 0.7, True)
         if offer := re.fullmatch(_OFFER, sentence.text):
             return Proposal(offer[1] or offer[2], "preference", False, "hinted", 0.6, True)
+        cues = read(sentence.text).cues
+        if is_plain(cues) and (verdict_on(cues) or "oblige" in cues):
+            return Proposal(sentence.text, kind_of(cues), False, "hinted", 0.6, True)
     return None

@@ -55,6 +55,7 @@ Cue = Literal[
     # What it is about
     "conduct",  # commits, comments, tests: how the work is done
     "tool",  # pnpm, Postgres
+    "craft",  # use, edit, ask me: what an agent does, unlike what a program does
     "team",  # we, our
     "setting",  # production, customers
     "product",  # button, page: what is being built
@@ -66,6 +67,7 @@ Cue = Literal[
     "musing",  # just thinking aloud; governs the whole turn
     "reported",  # the docs say
     "persona",  # you are a senior reviewer; governs the whole turn
+    "copy",  # translate this, the label: wording that is worked on; governs the whole turn
     "pasting",  # here is the
     "story",  # I tried, it was
     "past",  # we used to

@@ -1,5 +1,6 @@
 """From one turn to its proposals: rules and model judge each statement, and their agreement sets its strength."""
 
+import re
 from collections.abc import Sequence
 
 from ..privacy import refusal
@@ -17,13 +18,17 @@ MAX_PROPOSALS = 8
 # The least score for each strength, chosen by cross-validation (see `training/`).
 STATED: dict[Grade, float] = {"firm": 0.4, "fair": 0.75, "weak": 0.95}
 LIKELY = 0.6
-HINTED = 0.38
+HINTED = 0.37
 
 _NEVER_KEPT = any_of("question", "musing")
-_TURN_IN_DOUBT = any_of("musing", "persona")
+_TURN_IN_DOUBT = any_of("musing", "persona", "copy")
 _ERRAND = any_of("task", "request", "particular", "trouble", "product")
 _POINTERS = frozenset(["it", "its", "that", "thats", "they", "those", "它"])
 _AUXILIARIES = frozenset(["should", "must", "will", "would", "can", "was", "needs", "has", "are"])
+_OPENS_ON_POINTER = re.compile(
+    r"(?:(?:from now on|going forward|always|never|dont|ever|please|ok|yes|and|,) )++"
+    r"(?:do|use|follow) (?:that|this|it) "
+)
 _FEWEST_WORDS = 3
 _MARKER_WORDS = 6
 
@@ -50,15 +55,16 @@ def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Propos
             break
         if _can_stand_alone(reading):
             score = model.score(reading, len(readings))
-            if strength := _strength(reading, score, is_doubtful):
+            if (strength := _strength(reading, score, is_doubtful)) and not reading.is_hollow:
                 kind, is_global = kind_of(reading.cues), is_about_the_person(reading.cues)
                 proposals.append(Proposal(tidy(reading.text), kind, is_global, strength, round(score, 3)))
-    if before and before[-1].role == "assistant" and (proposal := confirmed(readings, before)):
+    proposal = confirmed(readings, before) if before and before[-1].role == "assistant" else None
+    if proposal and not read(proposal.text).is_hollow:
         # The confirmation itself ("B, from now on") means nothing without what it confirms.
         proposals = [*(p for p in proposals if p.text != tidy(readings[0].text) or p.kind != proposal.kind), proposal]
     if not proposals:
         return []
-    allowed = {p.text: p for p in proposals if len(p.text) <= MAX_LENGTH and not refusal(p.text)}
+    allowed = {p.text: p for p in proposals if 0 < len(p.text) <= MAX_LENGTH and not refusal(p.text)}
     best = sorted(allowed.values(), key=lambda p: (p.strength != "stated", -p.score))[:MAX_PROPOSALS]
     return [proposal for proposal in allowed.values() if proposal in best]
 
@@ -92,5 +98,7 @@ def _dangles(reading: Reading) -> bool:
     if first in _POINTERS or (first in ("this", "these") and second in _AUXILIARIES):
         return True
     if "assent" in reading.cues and "backward" in reading.cues and len(reading.words) <= _MARKER_WORDS:
+        return True
+    if _OPENS_ON_POINTER.match(" ".join(reading.words)) and ":" not in reading.words:
         return True
     return "pronoun" in reading.cues and len(reading.words) <= 12 and reading.cues.isdisjoint(("tool", "conduct"))

@@ -19,7 +19,7 @@ _MACHINE_LINE = re.compile(
         [>$|{}<+│⎿●⏺✓✗❌✅⚠] | // | /\* | @@ | \[[^\]]{1,40}\](?!\() | \d{4}-\d\d-\d\d | \d\d:\d\d:\d\d
         | \w*(?:Error|Exception|Warning): | (?:error|warning|hint|fatal|remote|panic|info|note\[)[:\[]
         | (?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED|Traceback|npm[ ](?:ERR|WARN))\b | at[ ]\S+[ ]\( | \S+:\d+[: ]
-        | (?:import|from|const|def|func|let|var)[ ]\S+[ ]?(?:[=({]|import|from) | .*[{}]\s*$ | .*\);\s*$
+        | (?:import|from|const|def|func|let|var)[ ]\S+[ ]?(?:[=({]|import|from)
     )""",
     re.VERBOSE,
 )
@@ -55,7 +55,7 @@ def own_prose(text: str) -> Prose:
     for line in filter(str.strip, lines):
         if _DOCUMENT_LINE.match(line):
             has_layout = True
-        elif not _MACHINE_LINE.match(line):
+        elif not (_MACHINE_LINE.match(line) or line.rstrip().endswith(("{", "}", ");"))):
             bullet = _BULLET.match(line)
             parts = split_sentences(line[bullet.end() :] if bullet else line)
             sentences += [Sentence(part, not n, lead_in if bullet else "") for n, part in enumerate(parts)]

@@ -30,6 +30,8 @@ DIRECTIVE = any_of("instruct", "prohibit", "oblige", "absolute", "cease")
 _WANTED = DIRECTIVE | any_of("should", "wish")
 _BROAD = any_of("general", "invariant")
 _ABOUT_WORK = any_of("conduct", "tool")
+# "Always return the full list" is as likely to describe the product, unless something ties it to the work.
+_TO_THE_AGENT = _ABOUT_WORK | any_of("craft", "setting", "here", "personal", "nagging", "recurring")
 _TOLD = any_of("practice", "ours", "arrangement", "constraint", "definition", "purpose", "schedule")
 _LOCAL = any_of("product", "particular", "trouble")
 _ERRAND = _LOCAL | any_of("task", "request")
@@ -39,25 +41,28 @@ _LOOKING_BACK = any_of("cause", "lesson", "decided")
 # The first rule that fits gives the verdict. None fits a statement with a cue of DOUBT.
 _RULES: dict[Grade, tuple[Rule, ...]] = {
     "firm": (
-        _rule("identity", "self", unless=any_of("product", "pasting")),
+        _rule("identity", "self", unless=any_of("product", "pasting", "particular")),
         _rule("identity", "self_is", "role", unless=any_of("product", "pasting", "trouble")),
         _rule("lesson", "lesson", unless=any_of("slip")),
         _rule("decision", "decided", unless=_LOCAL),
         _rule("decision", "henceforth", "choosing", unless=_LOCAL),
+        _rule("decision", "henceforth", "tool", any_of("here", "team"), unless=_LOCAL | any_of("conduct", "recurring")),
         _rule("preference", "henceforth", DIRECTIVE | _ABOUT_WORK | _BROAD | any_of("wish"), unless=any_of("product")),
         _rule("preference", "convention", unless=any_of("product", "trouble")),
-        _rule("preference", "absolute", unless=_LOCAL | any_of("story")),
+        _rule("preference", "absolute", _TO_THE_AGENT, unless=_LOCAL | any_of("story")),
         _rule(
             "preference", "whenever", _WANTED | any_of("task"), unless=_LOCAL | any_of("story", "pronoun", "nagging")
         ),
         _rule("preference", "prohibit", "reserved", _ABOUT_WORK, unless=_LOCAL),
         _rule("preference", "manner", unless=_LOCAL | any_of("task")),
         _rule("preference", "personal", DIRECTIVE | any_of("taste", "general"), _ABOUT_WORK),
-        _rule("preference", "memo", _WANTED | any_of("taste"), unless=_LOCAL),
-        _rule("fact", "memo", unless=_LOCAL | any_of("pronoun")),
+        _rule("preference", "memo", _WANTED | any_of("taste", "invariant"), unless=_LOCAL),
+        _rule("identity", "memo", "habit", unless=_LOCAL),
+        _rule("fact", "memo", unless=_LOCAL | any_of("pronoun", "story")),
         _rule("preference", any_of("cease", "taste"), _ABOUT_WORK | _BROAD | any_of("nagging"), unless=_LOCAL),
         _rule("preference", "nagging", any_of("prohibit", "here", "convention"), unless=_LOCAL),
         _rule("preference", "here", any_of("prohibit", "oblige"), unless=any_of("product", "trouble", "request")),
+        _rule("preference", "practice", "invariant", unless=_LOCAL),
         _rule("fact", "practice", _BROAD | any_of("here", "schedule", "tool", "contrast"), unless=_LOCAL),
         _rule("identity", "habit", "tool", unless=_LOCAL),
         _rule("lesson", "cause", any_of("solved", "pitfall"), unless=any_of("slip", "denial")),
@@ -78,7 +83,10 @@ _RULES: dict[Grade, tuple[Rule, ...]] = {
         _rule("lesson", "cause", "remedy", unless=_ERRAND | any_of("slip")),
         _rule("fact", any_of("practice", "purpose", "definition", "schedule"), unless=_ERRAND),
         _rule("fact", "constraint", any_of("oblige", "reason", "tool"), unless=_OF_THE_MOMENT),
-        _rule("fact", _TOLD, any_of("background", "here", "setting", "general"), unless=_ERRAND | any_of("backward")),
+        _rule("fact", _TOLD, any_of("background", "here", "general"), unless=_ERRAND | any_of("backward")),
+        # "Our database" is a setting in itself, and is as often the start of a complaint.
+        _rule("fact", _TOLD - {"ours"}, "setting", unless=_ERRAND | any_of("backward")),
+        _rule("fact", "ours", "tool", unless=_ERRAND | any_of("backward")),
         _rule("fact", "here", _BROAD | any_of("tool", "contrast"), unless=_OF_THE_MOMENT),
     ),
     "weak": (

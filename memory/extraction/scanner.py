@@ -26,7 +26,8 @@ _FIRST_WORDS = 3
 _BORROWED = any_of("tool", "conduct", "role", "background", "codify")
 
 # While scanning, a set of cues is an integer with one bit for each.
-_BIT: dict[Cue, int] = {cue: 1 << place for place, cue in enumerate(get_args(Cue))}
+_CUES: tuple[Cue, ...] = get_args(Cue)
+_BIT: dict[Cue, int] = {cue: 1 << place for place, cue in enumerate(_CUES)}
 _IDIOM, _FILLER, _PAUSE = _BIT["idiom"], _BIT["filler"], _BIT["pause"]
 _STEERING = _IDIOM | _PAUSE
 
@@ -37,6 +38,14 @@ class Reading(NamedTuple):
     text: str
     words: list[str]
     cues: Cues
+
+    @property
+    def is_hollow(self) -> bool:
+        """Whether it is all pronouns and lead-ins, like "yes, remember that" or "always do it this way"."""
+        named = [word for word in self.words if word not in vocabulary("english").hollow_words and word not in _PAUSES]
+        if any(map(str.isascii, named)):
+            return False
+        return sum(len(word) for word in named if word not in vocabulary("chinese").hollow_words) < 2
 
 
 class _Node:
@@ -129,7 +138,11 @@ def _follow(root: _Node, words: list[str], index: int) -> tuple[int, int]:
 @lru_cache(maxsize=4096)
 def _named(bits: int) -> Cues:
     bits &= ~(_FILLER | _STEERING | (_BIT["question"] if bits & _BIT["request"] else 0))
-    return frozenset([cue for cue, bit in _BIT.items() if bits & bit])
+    cues: list[Cue] = []
+    while bits:
+        cues.append(_CUES[place := bits.bit_length() - 1])
+        bits ^= 1 << place
+    return frozenset(cues)
 
 
 @cache

@@ -21,11 +21,21 @@ _QUALIFYING = any_of("hedge", "reported", "past", "pasting", "musing", "prohibit
 _CONTINUING = _DURATION | any_of("one_off", "absolute", "reason", "recurring")
 _CONDITION = re.compile(r"(?i)\b(?:if|unless|except|when|until|only|but)\b|如果|除非|除了|的话|但")
 _CLAUSE_END = rf"{QUOTATION}|\([^()]*\)|([,;] |[，；]| - | (?=so |and you |and then ))"
-_OPENING_FILLER = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|oh|also|and|so|btw|yes|yeah|yep|well|hey|anyway|alright|but|however|actually|nope|nah|hmm+)"
-    r"(?:, ?| (?!far|on))|no, "
-    r"|(?:好的|不对|嗯|对了|另外|还有|哦)[，, ])++"
+_OPENING = re.compile(
+    r"""(?ix)(?:
+        (?:ok(?:ay)?|oh|also|and|so|btw|fyi|yes|yeah|yep|well|hey|anyway|alright|but|however|actually|nope|nah|hmm+|u[mh]
+            )(?:[,:][ ]?|[ ](?!far|on))
+        | (?:no|exactly|right|good|great|thanks)[,.!]++[ ]
+        | (?:please[ ]|pls[ ]|just[ ])?+
+          (?:remember|(?:keep|bear|have)[ ]in[ ]mind|don['’]?t[ ]forget|note(?:[ ]to[ ]self|(?=[:,]|[ ]that))
+            |reminder(?=:)|for[ ](?:future[ ]reference|context|the[ ]record))
+          (?:(?:[ ]this|[ ]that)?[,:.][ ]|[ ]-[ ]|[ ]that[ ](?!is[ ]|was[ ])
+            |[ ](?=(?:we|i|my|our|the|all|always|never)[ ]))
+        | (?:好的|不对|对|嗯|对了|另外|还有|哦|[说讲]一?下背景)[，,：\ ]
+        | [请請]?你?(?:帮我)?[记記](?:住|一下)(?:[，,：:。！\ ]\ ?|(?=我|这个|這個|以后|以後))
+    )++"""
 )
+_CLOSING = r"(?i)(?:(?<=[.!。！]) ?|[,，] ?)(?:(?:please )?remember (?:that|this|it)(?: please)?|请?记住了?)[.!。！]*+$"
 # What follows "add to AGENTS.md that" is the rule itself.
 _DICTATED = (
     r"(?i)(?:\b(?:add|update|extend|put|write|note|record|save|create)\b|[写加记]|更新).{0,60}?"
@@ -45,9 +55,9 @@ def statements(sentences: list[Sentence]) -> list[Reading]:
 
 
 def tidy(text: str) -> str:
-    """Drop the "ok, also" that tied a statement to its conversation."""
-    filler = _OPENING_FILLER.match(text)
-    return (text[filler.end() :] if filler else text).strip(" ,;，；-")
+    """Drop the "ok, also" and the "remember that" which tied a statement to its conversation."""
+    opening = _OPENING.match(text)
+    return re.sub(_CLOSING, "", text[opening.end() :] if opening else text).strip(" ,;，；-")
 
 
 def join(first: str, second: str) -> str:
@@ -93,7 +103,7 @@ def _belong_together(first: Reading, second: Reading, across_lines: bool) -> boo
     if len(first.text) + len(second.text) >= MAX_LENGTH or "question" in first.cues:
         return False
     if _is_bare_marker(first):
-        return "task" not in second.cues
+        return "task" not in second.cues and not first.text.lower().endswith(("that.", "that!", " it."))
     if across_lines or "aside" in first.cues:
         return False
     if "reserved" in second.cues and "prohibit" in first.cues:

@@ -15,6 +15,7 @@ from .cues import Cue
 class Vocabulary(NamedTuple):
     phrases: dict[Cue, str]
     respellings: dict[str, str]
+    hollow_words: frozenset[str]
 
 
 @cache
@@ -23,4 +24,5 @@ def vocabulary(language: Literal["english", "chinese"]) -> Vocabulary:
     return Vocabulary(
         {cue: phrases.format_map(tables["lists"]) for cue, phrases in tables["cues"].items()},
         {slip: word for word, slips in tables.get("slips", {}).items() for slip in slips.split()},
+        frozenset(tables["words"]["hollow"].split()),
     )

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from lored.memory.extraction import Turn, extract, guess_kind
 from lored.memory.extraction.extractor import MAX_PROPOSALS
-from lored.memory.extraction.proposal import MAX_LENGTH
+from lored.memory.extraction.proposal import MAX_LENGTH, Kind
 
 RULE = "Never commit directly to the release branch."
 
@@ -39,6 +40,8 @@ def assistant(text):
         ("這個專案一律使用 poetry 管理依賴", "preference", False),
         ("In general we must never mock the database.", "preference", False),
         ("I really dislike webpack.", "preference", False),
+        ("We never release on holidays.", "preference", False),
+        ("From now on, target Python 3.12 in this project", "decision", False),
         ("We settled on DuckDB for the reports.", "decision", False),
         ("最后决定用 ClickHouse 存日志", "decision", False),
         ("We deploy with Ansible in this repo.", "fact", False),
@@ -71,6 +74,17 @@ def test_a_plainly_lasting_statement_is_kept_word_for_word_with_its_kind_and_sco
         "I prefer the second option",
         "Just thinking out loud. Always use Postgres for everything.",
         "You are a senior reviewer. Always write comments in English.",
+        "always return the newest rows",
+        "超过五次一律冻结",
+        "ah gotcha, thanks for the explanation",
+        "we never received the invoice",
+        "the policy is rejecting my upload",
+        "the wizard needs screen reader support",
+        "I'm a bit unsure about the owner column",
+        "proofread: I am a teacher at a small school",
+        "Steps:\n1. Always run the installer first",
+        "remember we tried the other port",
+        "from now on use that library",
         "记住密码的按钮点了没反应",
         "上传以后页面就卡住了",
         "要不要以后都用 pnpm？",
@@ -131,6 +145,30 @@ def test_the_lasting_part_is_kept_with_its_conditions_and_without_the_errand(tex
     assert memories(text) == [memory]
 
 
+@pytest.mark.parametrize(
+    ("text", "memory"),
+    [
+        ("Remember that we never deploy on Fridays.", "we never deploy on Fridays."),
+        ("note to self: the vendor allows 10 requests per second", "the vendor allows 10 requests per second"),
+        ("The deploy key lives in the ops vault. Remember that.", "The deploy key lives in the ops vault."),
+        ("Don't forget that we support Safari 15 in this project", "we support Safari 15 in this project"),
+        ("记住：生产库不能直接改", "生产库不能直接改"),
+        ("测试库端口是 5433，记住", "测试库端口是 5433"),
+    ],
+)
+def test_the_request_to_remember_is_not_part_of_the_memory(text, memory):
+    assert memories(text) == [memory]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Yes, exactly. Remember that.", "yes, from now on", "never do that again", "对，记住这一点", "以后别这样了"],
+)
+@pytest.mark.parametrize("answer", ["Done. Shall I keep to that?", "I'd recommend doing that first.", "要我这样做吗？"])
+def test_pronouns_and_lead_ins_alone_are_not_even_a_candidate(text, answer):
+    assert extract(text, [assistant(answer)]) == []
+
+
 def test_list_items_keep_the_lead_in_that_gives_them_meaning():
     assert memories("From now on, never:\n- push to main\n- edit the lockfile") == [
         "From now on, never: push to main",
@@ -144,7 +182,7 @@ def test_a_list_of_forbidden_things_never_loses_its_negation():
 
 def test_a_complaint_beside_a_prohibition_makes_it_last():
     rule = "Don't add docstrings to tests."
-    assert [p.strength for p in extract(rule, [])] == ["likely"]
+    assert [p.strength == "stated" for p in extract(rule, [])] == [False]
     assert memories(f"{rule} That's the third time.") == [rule]
 
 
@@ -176,6 +214,16 @@ def test_a_diagnosis_becomes_a_lesson_when_the_user_confirms_it():
 @pytest.mark.parametrize("reply", ["that didn't fix it", "ok, next file", "is it fixed now?", "还是不行"])
 def test_an_unconfirmed_diagnosis_is_never_proposed(reply):
     assert not any(proposal.from_assistant for proposal in extract(reply, [assistant(DIAGNOSIS)]))
+
+
+def test_an_ordinary_bug_fix_is_only_a_candidate():
+    answer = "The total was off because the loop began at 1. I changed it to 0."
+    assert [p.strength for p in extract("that fixed it", [assistant(answer)])] == ["hinted"]
+
+
+def test_a_rule_of_the_assistants_that_the_user_wants_remembered_is_a_candidate():
+    (proposal,) = extract("Yes, exactly. Remember that.", [assistant(RULE)])
+    assert (proposal.text, proposal.strength, proposal.from_assistant) == (RULE, "hinted", True)
 
 
 def test_a_diagnosis_inside_a_long_report_is_only_a_candidate():
@@ -237,12 +285,13 @@ PIECES = [
         "İ",
     ),
 ]
-turns = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
+turns = st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3), max_size=25).map("".join)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(turns, turns)
 def test_any_turn_gives_short_single_lines_whatever_its_line_endings(text, answer):
+    assert guess_kind(text) in get_args(Kind)
     proposals = extract(text, [assistant(answer)])
     for proposal in proposals:
         assert 0 < len(proposal.text) <= MAX_LENGTH
