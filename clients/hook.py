@@ -45,6 +45,9 @@ def _answer(harness: str, payload: bytes) -> bytes:
 
 
 def _answer_without_daemon(harness: str, payload: bytes) -> bytes:
+    import gc
+
+    gc.disable()
     from ..daemon.home import Home
     from ..daemon.service import Service
     from ..daemon.settings import load_settings

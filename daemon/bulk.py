@@ -1,5 +1,6 @@
 """Runs a large backfill in a child process, so that the daemon stays small and its hooks stay quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -39,6 +40,7 @@ async def backfill_in_child(workspace: Workspace, request: Request, on_progress:
 
 def main() -> int:
     os.nice(10)
+    gc.set_threshold(50_000)
     job = msgspec.json.decode(sys.stdin.buffer.read(), type=_Job)
     try:
         workspace = Workspace(Home(Path(job.home)), Settings.model_validate(job.settings))

@@ -1,5 +1,6 @@
 """The daemon: owns the socket, the signals, and a pipeline that starts afresh when the settings change."""
 
+import gc
 import os
 import signal
 import time
@@ -33,6 +34,9 @@ ChooseModes = Callable[[Settings], Mapping[str, Mode]]
 
 def run_daemon(home: Home, choose_modes: ChooseModes) -> None:
     """Serve until SIGTERM, SIGINT or `stop`."""
+    # What is loaded by now stays for good, and garbage must not pile up over months.
+    gc.freeze()
+    gc.set_threshold(700)
     try:
         # A moment's patience: `stop` and `doctor` also take this lock, to see whether it is free.
         with locked(home.daemon_lock, 0.3):

@@ -3,13 +3,15 @@
 import re
 import time
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 
+from .files import Stamp, stamp
 from .ledger import Ledger
 from .model import Memory
+from .scope import claim_of
 from .search.memories import MemoryIndex, Note
 from .store import Store
 from .tokens import estimate_tokens
-from .updates import analyse
 
 PER_PROMPT = 3
 BRIEF_TOKENS = 600
@@ -24,13 +26,19 @@ class Recall:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._index = MemoryIndex()
-        self._indexed: dict[str, Note] = {}
-        self._generation = -1
+        self._indexed: dict[str, Memory] = {}
+        self._details_stamps: dict[str, Stamp | None] = {}
+        self._overridden: dict[tuple[str, str | None], bool] = {}
+        self._generation = self._warmed = -1
 
     def warm(self) -> None:
-        """Bring the index up to date now, rather than during the next prompt."""
+        """Index and analyse what is new now, rather than during the next prompt or write."""
         with self._store.keeper.reading() as ledger:
             self._catch_up(ledger)
+            is_new, self._warmed = self._warmed != self._generation, self._generation
+            texts = [statement.text for statement in ledger.statements.values()] if is_new else []
+        for text in texts:
+            claim_of(text)
 
     def search(
         self, query: str, projects: Collection[str | None] | None = None, limit: int = 10
@@ -38,6 +46,7 @@ class Recall:
         """Memories and candidates, best first. In `projects`, None stands for global; omit it to search them all."""
         with self._store.keeper.reading() as ledger:
             self._catch_up(ledger)
+            self._catch_up_on_details()
             return [(ledger.memory(id), score) for id, score in self._index.search(query, projects, limit)]
 
     def for_prompt(self, prompt: str, project: str | None, visible: Visible = bool) -> list[Memory]:
@@ -45,7 +54,7 @@ class Recall:
         with self._store.keeper.reading() as ledger:
             self._catch_up(ledger)
             matches = [ledger.memory(id) for id, _ in self._index.recall(prompt, project)]
-            matches = [each for each in matches if visible(each) and not _is_overridden(ledger, each, project)]
+            matches = [each for each in matches if visible(each) and not self._is_overridden(ledger, each, project)]
             memories = [each for each in matches if each.standing == "active"]
             candidates = [each for each in matches if _is_quotable(ledger, each, project)]
         return (memories + candidates[:1])[:PER_PROMPT]
@@ -55,6 +64,7 @@ class Recall:
         chosen: list[Memory] = []
         budget = BRIEF_TOKENS - estimate_tokens(_wrap(_BRIEF_INTRO, []))
         with self._store.keeper.reading() as ledger:
+            self._catch_up(ledger)
             standing = [
                 each
                 for each in ledger.memories.values()
@@ -64,7 +74,7 @@ class Recall:
             standing.sort(key=lambda each: (each.kind != "identity", each.by_agent, -each.adopted, -each.said))
             for memory in filter(visible, standing[:BRIEF_TOKENS]):
                 cost = estimate_tokens(_line(memory)) + 1
-                if cost <= budget and not _is_overridden(ledger, memory, project):
+                if cost <= budget and not self._is_overridden(ledger, memory, project):
                     chosen.append(memory)
                     budget -= cost
         return chosen
@@ -72,15 +82,42 @@ class Recall:
     def _catch_up(self, ledger: Ledger) -> None:
         if self._generation == self._store.keeper.generation:
             return
-        notes = {each.id: self._note(each) for each in ledger.memories.values() if each.standing != "archived"}
-        changed = [note for id, note in notes.items() if self._indexed.get(id) != note]
-        if changed or len(notes) != len(self._indexed):
-            self._index.update(changed, self._indexed.keys() - notes.keys())
-        self._indexed, self._generation = notes, self._store.keeper.generation
+        memories, indexed = ledger.memories, self._indexed
+        changed = [each for id, each in memories.items() if indexed.get(id) is not each]
+        gone = (indexed.keys() - memories.keys()) | {each.id for each in changed if each.standing == "archived"}
+        for id in gone:
+            self._details_stamps.pop(id, None)
+        # After another process's write every memory is a new object, though few have changed.
+        changed = [each for each in changed if each.id not in gone and _gist(each) != _gist(indexed.get(each.id))]
+        self._index.update(map(self._note, changed), gone)
+        self._indexed, self._generation = dict(memories), self._store.keeper.generation
+        self._overridden.clear()
+
+    def _catch_up_on_details(self) -> None:
+        edited = [id for id, seen in self._details_stamps.items() if self._details_stamp(self._indexed[id]) != seen]
+        self._index.update([self._note(self._indexed[id]) for id in edited], ())
+
+    def _details_stamp(self, memory: Memory) -> Stamp | None:
+        with suppress(OSError, ValueError):
+            return stamp(self._store.folder.path / (memory.details or ""))
 
     def _note(self, memory: Memory) -> Note:
-        details = self._store.details(memory) if memory.details else ""
+        details = ""
+        self._details_stamps.pop(memory.id, None)
+        if memory.details:
+            self._details_stamps[memory.id], details = self._details_stamp(memory), self._store.details(memory)
         return Note(memory.id, memory.text, memory.project, memory.standing != "active", details)
+
+    def _is_overridden(self, ledger: Ledger, memory: Memory, project: str | None) -> bool:
+        """In a project, its own rule beats a global one, unless only an agent vouches for it."""
+        if memory.project is not None or project is None:
+            return False
+        if (memory.id, project) not in self._overridden:
+            related = ledger.scope(project).related(claim_of(memory.text))
+            rules = (ledger.memory(statement.id) for statement, relation in related if relation == "conflict")
+            is_beaten = any(rule.standing == "active" and (memory.by_agent or not rule.by_agent) for rule in rules)
+            self._overridden[memory.id, project] = is_beaten
+        return self._overridden[memory.id, project]
 
 
 def prompt_context(memories: Iterable[Memory]) -> str:
@@ -115,10 +152,5 @@ def _is_quotable(ledger: Ledger, memory: Memory, project: str | None) -> bool:
     return in_scope and project is not None and all(rival.standing != "active" for rival in rivals)
 
 
-def _is_overridden(ledger: Ledger, memory: Memory, project: str | None) -> bool:
-    """In a project, its own rule beats a global one, unless only an agent vouches for it."""
-    if memory.project is not None or project is None:
-        return False
-    related = ledger.scope(project).related(analyse(memory.text))
-    rules = (ledger.memory(statement.id) for statement, relation in related if relation == "conflict")
-    return any(rule.standing == "active" and (memory.by_agent or not rule.by_agent) for rule in rules)
+def _gist(memory: Memory | None) -> tuple[object, ...] | None:
+    return memory and (memory.text, memory.project, memory.standing, memory.details)

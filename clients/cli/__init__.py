@@ -1,5 +1,6 @@
 """The `lored` command. Commands import what they need when they run, so that each starts fast."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -49,6 +50,8 @@ COMMANDS = {
 
 def main() -> None:
     os.umask(0o077)
+    # Imports and loading make many objects and no garbage, and collecting at every 700 slows a command by a tenth.
+    gc.set_threshold(50_000)
     arguments = _take_config(sys.argv[1:])
     try:
         build_app(arguments[0] if arguments else "")(arguments, prog_name="lored")
@@ -56,6 +59,8 @@ def main() -> None:
         _fail(str(error), error.exit_code)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1)
+    finally:
+        gc.freeze()  # Spares the collection at exit.
 
 
 def build_app(wanted: str = "") -> typer.Typer:

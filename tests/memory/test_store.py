@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lored.memory import LoredError, Store
+from lored.memory import LoredError, Recall, Store
 from lored.memory.ageing import DAY, usage
 from lored.memory.errors import BadInput
 from support.stores import NODE_20, NODE_22, NODE_24, active, archived, captured, fresh_store
@@ -260,3 +260,23 @@ def test_metadata_from_a_newer_release_is_left_alone(store):
     with pytest.raises(LoredError, match="newer lored"):
         store.write(NODE_20, via="cli")
     assert store.folder.meta.read_text() == newer
+
+
+def test_a_rival_is_found_in_a_crowded_topic(store):
+    store.write("The billing service listens on port 8080", via="cli")
+    store.capture([captured(f"The billing service listens to queue{n} on port {n}", at=n + 1) for n in range(100)])
+    store.capture([captured(f"The shop{n} service listens on port 8080", at=n + 1) for n in range(100)])
+    [replaced] = store.write("The billing service listens on port 9090", via="cli").replaced
+    assert replaced.text == "The billing service listens on port 8080"
+
+
+def test_search_follows_other_writers_and_edits_to_details(store, tmp_path):
+    recall, other = Recall(store), Store(tmp_path / "memory", tmp_path / "state")
+    memory = other.write(TABS, via="cli", details="make rejects spaces").memory
+    assert recall.search("rejects")
+    (store.folder.path / memory.details).write_text("an old habit")
+    assert (len(recall.search("rejects")), len(recall.search("habit"))) == (0, 1)
+    other.forget(memory.id, via="cli")
+    assert recall.search("habit tabs") == []
+    other.restore(memory.id, via="cli")
+    assert recall.search("habit")
