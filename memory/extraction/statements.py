@@ -69,6 +69,11 @@ def _lasting_part(reading: Reading) -> Reading:
         rule = re.search(_DICTATED, reading.text)
         if rule and (dictated := read(rule[1])).words:
             return _with(dictated, "memo")
+    if {"memo", "particular"} <= reading.cues and not reading.cues.isdisjoint(("state", "oblige", "should")):
+        # "Remember that commit messages are short" points at no commit.
+        rest = read(tidy(reading.text))
+        if rest.words and "particular" not in rest.cues:
+            reading = _with(rest, "memo")
     if reading.cues.isdisjoint(_LASTING) or reading.cues.isdisjoint(_PASSING | _AT_HAND):
         return reading
     return _trimmed(reading)

@@ -152,6 +152,7 @@ def test_the_lasting_part_is_kept_with_its_conditions_and_without_the_errand(tex
         ("note to self: the vendor allows 10 requests per second", "the vendor allows 10 requests per second"),
         ("The deploy key lives in the ops vault. Remember that.", "The deploy key lives in the ops vault."),
         ("Don't forget that we support Safari 15 in this project", "we support Safari 15 in this project"),
+        ("Remember that branch names are lower case", "branch names are lower case"),
         ("记住：生产库不能直接改", "生产库不能直接改"),
         ("测试库端口是 5433，记住", "测试库端口是 5433"),
     ],
