@@ -14,6 +14,11 @@ from .scanner import Reading, read
 from .statements import statements, tidy
 
 MAX_PROPOSALS = 8
+_NAMED_PROJECT = (
+    r"(?i)\b(?:in|for|on|inside|within) (?:the|that|my|our) (?:(?!(?:of|an?|in|every|any) )\S{1,40} ){0,3}"
+    r"(?:project|repo|repository|codebase|monorepo|service|app|package)\b"
+    r"|(?:在|对于?|针对)(?!.{0,6}(?:所有|任何|每|哪|什么|其他|别的))[^，。,]{1,24}?(?:项目|仓库)(?!经理)"
+)
 
 # The least score for each strength, chosen by cross-validation (see `training/`).
 STATED: dict[Grade, float] = {"firm": 0.4, "fair": 0.75, "weak": 0.95}
@@ -56,7 +61,7 @@ def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Propos
         if _can_stand_alone(reading):
             score = model.score(reading, len(readings))
             if (strength := _strength(reading, score, is_doubtful)) and not reading.is_hollow:
-                kind, is_global = kind_of(reading.cues), is_about_the_person(reading.cues)
+                kind, is_global = _kind_and_scope(reading)
                 proposals.append(Proposal(tidy(reading.text), kind, is_global, strength, round(score, 3)))
     proposal = confirmed(readings, before) if before and before[-1].role == "assistant" else None
     if proposal and not read(proposal.text).is_hollow:
@@ -67,6 +72,14 @@ def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Propos
     allowed = {p.text: p for p in proposals if 0 < len(p.text) <= MAX_LENGTH and not refusal(p.text)}
     best = sorted(allowed.values(), key=lambda p: (p.strength != "stated", -p.score))[:MAX_PROPOSALS]
     return [proposal for proposal in allowed.values() if proposal in best]
+
+
+def _kind_and_scope(reading: Reading) -> tuple[Kind, bool]:
+    """A habit or a taste is the person's, unless they tie it to one project by name."""
+    kind, is_global = kind_of(reading.cues), is_about_the_person(reading.cues)
+    if is_global and re.search(_NAMED_PROJECT, reading.text):
+        return "preference" if "habit" in reading.cues else kind, False
+    return kind, is_global
 
 
 def _sets_the_rest_aside(reading: Reading) -> bool:
