@@ -96,7 +96,10 @@ def _purge(origin: "Origin", name: str, yes: bool, as_json: bool) -> None:
     if as_json:
         say_json(result)
         return
-    say(f"Erased {_extent(result)}. No backfill brings them back. The agent's own logs are untouched.")
+    if result["messages"] or result["memories"]:
+        say(f"Erased {_extent(result)}. No backfill brings them back. The agent's own logs are untouched.")
+    else:
+        say(f"No message or memory came from {name} alone. If you expected some, check the name.", "yellow")
     for path in result["untouched_files"]:
         say(f"The damaged file {path} may still hold the text; delete it yourself.", "yellow")
 
