@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,17 +22,16 @@ class Checkout(NamedTuple):
 
 def locate(folder: str) -> Checkout:
     """The project of a folder: its origin remote, else its repository, else the folder itself."""
-    path = Path(os.path.realpath(folder))
-    home = Path(os.path.realpath(Path.home()))
-    for parent in (path, *path.parents):
-        # People keep dotfiles in a repository at home; that must not make one project of everything.
-        if parent == home:
-            break
-        if git := _git_folder(parent):
+    path = os.path.realpath(folder)
+    for parent in _upwards(path):
+        if os.path.exists(f"{parent}/.git") and (git := _git_folder(Path(parent))):
+            # People keep dotfiles in a repository at home; that must not make one project of everything.
+            if _holds_home(parent, path):
+                break
             root = str(git.parent if git.name == ".git" else git)
             url = _ORIGIN_URL.search(_read(git / "config"))
             return Checkout(_printable(root), _printable(remote_name(url[1], root) if url else root), _birthmark(git))
-    return Checkout(_printable(str(path)), _printable(str(path)), "")
+    return Checkout(_printable(path), _printable(path), "")
 
 
 def remote_name(url: str, root: str) -> str:
@@ -55,6 +55,19 @@ def git_identity(root: str) -> str | None:
     return values.get("user.email") or values.get("user.name")
 
 
+def _upwards(path: str) -> Iterator[str]:
+    """A folder and its parents. This runs with every prompt, and pathlib would take five times as long."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def _holds_home(repository: str, folder: str) -> bool:
+    """Whether the way from `folder` up to `repository` meets the home folder."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    return home in _upwards(folder) and len(repository) <= len(home)
+
+
 def _git_folder(folder: Path) -> Path | None:
     """The git folder that all of a repository's worktrees share."""
     git = folder / ".git"
@@ -75,7 +88,8 @@ def _birthmark(git: Path) -> str:
 
 def _printable(name: str) -> str:
     """A project's name must survive as a Markdown heading."""
-    name = "".join(char if char.isprintable() and char != "`" else "?" for char in name)
+    if not name.isprintable() or "`" in name:
+        name = "".join(char if char.isprintable() and char != "`" else "?" for char in name)
     return f"{name}/" if name.endswith(" ") else name
 
 

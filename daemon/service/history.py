@@ -8,7 +8,7 @@ import msgspec
 
 from ...memory.errors import LoredError
 from ...memory.search.history import Filter
-from ...memory.search.snippets import snippet
+from ...memory.search.snippets import excerpt_of, snippet
 from ..projects import CHAT_PROJECTS
 from ..settings import known_harness
 from ..views import MessageHit, MessageView, iso
@@ -37,6 +37,7 @@ class History:
         role: Literal["user", "assistant"] | None = None,
         since: str | None = None,
         until: str | None = None,
+        snippets: bool = True,
     ) -> list[MessageHit]:
         """Best first. Chats that belong to no folder are part of every project's history. Dates are inclusive."""
         first, last = parse_date(since) if since else None, parse_date(until) if until else None
@@ -45,7 +46,7 @@ class History:
         filter = Filter(self._places(project), harness and known_harness(harness), role, first, last)
         scores = dict(self._workspace.indexer.search(query, limit, filter))
         found = dict(select_messages(self._workspace, f"m.seq IN ({','.join(map(str, scores))})"))
-        return [_hit(found[seq], query, score) for seq, score in scores.items() if seq in found]
+        return [_hit(found[seq], query, score, snippets) for seq, score in scores.items() if seq in found]
 
     def around(
         self, session: str, message: str | None = None, turns: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 3
@@ -124,8 +125,8 @@ def _view(harness: str, session: str, id: str, role: str, text: str, said: float
     )
 
 
-def _hit(message: MessageView, query: str, score: float) -> MessageHit:
-    excerpt, highlights = snippet(message["text"], query)
+def _hit(message: MessageView, query: str, score: float, with_snippet: bool) -> MessageHit:
+    excerpt, highlights = snippet(message["text"], query) if with_snippet else ("", [])
     if len(message["text"]) > HIT_CHARACTERS:
-        message["text"] = snippet(message["text"], query, HIT_CHARACTERS)[0]
+        message["text"] = excerpt_of(message["text"], query, HIT_CHARACTERS)
     return MessageHit(**message, score=round(score, 3), snippet=excerpt, highlights=highlights)

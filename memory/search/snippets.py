@@ -19,10 +19,13 @@ _WORD = re.compile(rf"[^\W_{CHINESE}]+")
 
 def snippet(text: str, query: str, width: int = 200) -> tuple[str, list[Range]]:
     """A slice of `text`, at most `width` characters long, and the ranges in it to highlight, in order and apart."""
-    weights, needles = _wanted(query)
-    start = _best_start(text, needles, width) if len(text) > width else 0
-    excerpt = text[start : start + width]
+    excerpt, weights = excerpt_of(text, query, width), _wanted(query)[0]
     return excerpt, _merged([*_word_ranges(excerpt, weights), *_chinese_ranges(excerpt, weights)])
+
+
+def excerpt_of(text: str, query: str, width: int) -> str:
+    start = _best_start(text, _wanted(query)[1], width) if len(text) > width else 0
+    return text[start : start + width]
 
 
 @lru_cache(maxsize=1)  # every hit of a search asks with the same query
