@@ -1,6 +1,5 @@
 """The daemon: owns the socket, the signals, and a pipeline that starts afresh when the settings change."""
 
-import gc
 import os
 import signal
 import time
@@ -15,7 +14,7 @@ from anyio.abc import SocketListener
 from ..memory.errors import LoredError
 from ..memory.files import stamp
 from ..memory.lock import LockBusy, locked
-from . import VERSION, systemd
+from . import VERSION, heap, systemd
 from .control import Call, listen, serve_client
 from .home import Home
 from .log import describe, log
@@ -34,9 +33,7 @@ ChooseModes = Callable[[Settings], Mapping[str, Mode]]
 
 def run_daemon(home: Home, choose_modes: ChooseModes) -> None:
     """Serve until SIGTERM, SIGINT or `stop`."""
-    # What is loaded by now stays for good, and garbage must not pile up over months.
-    gc.freeze()
-    gc.set_threshold(700)
+    heap.settle_in()
     try:
         # A moment's patience: `stop` and `doctor` also take this lock, to see whether it is free.
         with locked(home.daemon_lock, 0.3):
@@ -136,6 +133,7 @@ class Daemon:
             with suppress(LoredError):
                 await self.reload()
         await anyio.to_thread.run_sync(self._service.refresh)
+        heap.give_back()
         if time.monotonic() - self._tidied_at >= TIDY_SECONDS:
             self._tidied_at = time.monotonic()
             await anyio.to_thread.run_sync(self._service.tidy)

@@ -123,10 +123,12 @@ class HistoryIndex:
     def _searcher(self, commit: Stamp) -> Searcher:
         opened = self._opened
         if opened is None or opened[0] != commit:
-            opened = self._opened = commit, self._open()
-            closer = threading.Timer(_KEEP_OPEN_SECONDS, self._close)
-            closer.daemon = True
-            closer.start()
+            was_closed, opened = opened is None, (commit, self._open())
+            self._opened = opened
+            if was_closed:
+                closer = threading.Timer(_KEEP_OPEN_SECONDS, self._close)
+                closer.daemon = True
+                closer.start()
         return opened[1]
 
     def _open(self) -> Searcher:
