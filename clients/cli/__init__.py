@@ -85,11 +85,9 @@ def _print_version(wanted: bool) -> None:
 
 def _options(
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", description="With any command: another config.toml, or an ov.conf.")
+        Path | None, typer.Option(metavar="FILE", help="With any command: another config.toml, or an ov.conf.")
     ] = None,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, description="Print the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Keeps what is worth remembering from your AI agents' logs, and hands it back to them.
 

@@ -13,16 +13,14 @@ if TYPE_CHECKING:
     from ...daemon.service.maintenance import Origin
     from ...daemon.views import PurgeResult
 
-OptionalId = Annotated[str | None, typer.Argument(metavar="[ID]", description="As `list --state all` shows it.")]
+OptionalId = Annotated[str | None, typer.Argument(metavar="[ID]", help="As `list --state all` shows it.")]
 
 
 def forget(
     id: OptionalId = None,
-    via: Annotated[
-        str | None, typer.Option(metavar="NAME", description="Erase all from a harness or a writer.")
-    ] = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", description="Erase all from a session.")] = None,
-    project: Annotated[str | None, typer.Option(metavar="DIR", description="Erase all from a project.")] = None,
+    via: Annotated[str | None, typer.Option(metavar="NAME", help="Erase all from a harness or a writer.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Erase all from a session.")] = None,
+    project: Annotated[str | None, typer.Option(metavar="DIR", help="Erase all from a project.")] = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -47,9 +45,7 @@ def forget(
 
 def restore(
     id: OptionalId = None,
-    file: Annotated[
-        bool, typer.Option("--file", description="Write a MEMORY.md that vanished or emptied again.")
-    ] = False,
+    file: Annotated[bool, typer.Option("--file", help="Write a MEMORY.md that vanished or emptied again.")] = False,
     as_json: Json = False,
 ) -> None:
     """Bring an archived memory back."""
@@ -66,7 +62,7 @@ def restore(
 
 
 def prune(
-    apply: Annotated[bool, typer.Option("--apply", description="Archive the memories that are due.")] = False,
+    apply: Annotated[bool, typer.Option("--apply", help="Archive the memories that are due.")] = False,
     as_json: Json = False,
 ) -> None:
     """Report the memories that have gone unused."""

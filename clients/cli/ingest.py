@@ -21,26 +21,22 @@ if TYPE_CHECKING:
 
 Harnesses = Annotated[
     list[str] | None,
-    typer.Option("--harness", "-H", metavar="NAME", description="Only this harness, whatever its mode; may repeat."),
+    typer.Option("--harness", "-H", metavar="NAME", help="Only this harness, whatever its mode; may repeat."),
 ]
-LogFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", description="Log here, in at most 2 MB, instead of to stderr.")
-]
+LogFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Log here, in at most 2 MB, instead of to stderr.")]
 
 
 def backfill(
     harness: Harnesses = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="DATE", description="Only sessions active on or after this.")
-    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Only sessions active on or after this.")] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", description="Count what would be imported, and write nothing.")
+        bool, typer.Option("--dry-run", help="Count what would be imported, and write nothing.")
     ] = False,
     reset: Annotated[
         bool,
         typer.Option(
             "--reset",
-            description="Read all again, storing nothing twice. Rebuilds OpenViking's sessions.",
+            help="Read all again, storing nothing twice. Rebuilds OpenViking's sessions.",
         ),
     ] = False,
     as_json: Json = False,
@@ -152,7 +148,7 @@ def _progress_bar() -> Generator[Callable[[int, int], None]]:
         task = progress.add_task("Looking", total=None)
 
         def show(done: int, total: int) -> None:
-            progress.update(task, completed=min(done, total), total=total, description="Reading", refresh=True)
+            progress.update(task, completed=min(done, total), total=total, help="Reading", refresh=True)
 
         yield show
 

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from ..connect import Plan
 
 Harness = Annotated[
-    str, typer.Argument(description="claude_code, codex, cursor, gemini_cli, hermes, openclaw, opencode or pi.")
+    str, typer.Argument(help="claude_code, codex, cursor, gemini_cli, hermes, openclaw, opencode or pi.")
 ]
-DryRun = Annotated[bool, typer.Option("--dry-run", description="Show what would change, and change nothing.")]
-Private = Annotated[bool, typer.Option("--private", description="Hermes and OpenClaw: only you can talk to this bot.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
+Private = Annotated[bool, typer.Option("--private", help="Hermes and OpenClaw: only you can talk to this bot.")]
 
-service_app = typer.Typer(description="Run the daemon at login, under systemd or launchd.", no_args_is_help=True)
+service_app = typer.Typer(help="Run the daemon at login, under systemd or launchd.", no_args_is_help=True)
 
 
 def connect(harness: Harness, dry_run: DryRun = False, yes: Yes = False, private: Private = False) -> None:
@@ -58,9 +58,7 @@ def disconnect(harness: Harness, dry_run: DryRun = False, yes: Yes = False) -> N
 
 @service_app.command()
 def install(
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", description="Print the service file, and change nothing.")
-    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the service file, and change nothing.")] = False,
 ) -> None:
     """Install the service with this shell's settings, and start or restart it."""
     from .. import autostart

@@ -16,16 +16,14 @@ if TYPE_CHECKING:
 VIA = "cli"
 QUOTE_CHARACTERS = 600
 
-Id = Annotated[str, typer.Argument(metavar="ID", description="As `list` shows it.")]
-OnlyProject = Annotated[
-    str | None, typer.Option(metavar="DIR", description="Only this project's, and the global ones.")
-]
+Id = Annotated[str, typer.Argument(metavar="ID", help="As `list` shows it.")]
+OnlyProject = Annotated[str | None, typer.Option(metavar="DIR", help="Only this project's, and the global ones.")]
 
 
 def listing(
     state: Annotated[
         Literal["active", "candidate", "dormant", "due", "archived", "all"] | None,
-        typer.Option(description="By default, what is in MEMORY.md: active, dormant and due."),
+        typer.Option(help="By default, what is in MEMORY.md: active, dormant and due."),
     ] = None,
     project: OnlyProject = None,
     as_json: Json = False,
@@ -59,12 +57,10 @@ def show(id: Id, as_json: Json = False) -> None:
 
 
 def remember(
-    text: Annotated[list[str], typer.Argument(description="One self-contained statement.")],
-    kind: Annotated[str | None, typer.Option(description="identity, preference, decision, fact or lesson.")] = None,
-    project: Annotated[
-        str | None, typer.Option(metavar="DIR", description="By default, this folder's project.")
-    ] = None,
-    is_global: Annotated[bool, typer.Option("--global", description="For every project.")] = False,
+    text: Annotated[list[str], typer.Argument(help="One self-contained statement.")],
+    kind: Annotated[str | None, typer.Option(help="identity, preference, decision, fact or lesson.")] = None,
+    project: Annotated[str | None, typer.Option(metavar="DIR", help="By default, this folder's project.")] = None,
+    is_global: Annotated[bool, typer.Option("--global", help="For every project.")] = False,
     as_json: Json = False,
 ) -> None:
     """Add a memory in your own words."""

@@ -11,8 +11,8 @@ import typer
 if TYPE_CHECKING:
     from ...daemon.views import MemoryView, MessageView
 
-Json = Annotated[bool, typer.Option("--json", description="Print JSON.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", description="Do not ask.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 NOTHING_ENABLED = "No harness is enabled, so nothing is read. Run `lored init` to choose some."
 

@@ -12,19 +12,17 @@ from .output import Json, highlighted, memory_line, say, say_json, scope_of, spe
 if TYPE_CHECKING:
     from ...daemon.views import MessageHit
 
-Date = Annotated[str | None, typer.Option(metavar="DATE", description="History only. The day itself is included.")]
+Date = Annotated[str | None, typer.Option(metavar="DATE", help="History only. The day itself is included.")]
 
 
 def search(
-    query: Annotated[list[str], typer.Argument(description="Any text.")],
-    history: Annotated[
-        bool, typer.Option("--history", description="Search conversations instead of memories.")
-    ] = False,
-    project: Annotated[str | None, typer.Option(metavar="DIR", description="A folder or a project's name.")] = None,
-    all_projects: Annotated[bool, typer.Option("--all-projects", description="Search every project.")] = False,
-    limit: Annotated[int, typer.Option(ge=1, le=1000, description="The most results.")] = 10,
-    harness: Annotated[str | None, typer.Option(metavar="NAME", description="History only.")] = None,
-    role: Annotated[Literal["user", "assistant"] | None, typer.Option(description="History only.")] = None,
+    query: Annotated[list[str], typer.Argument(help="Any text.")],
+    history: Annotated[bool, typer.Option("--history", help="Search conversations instead of memories.")] = False,
+    project: Annotated[str | None, typer.Option(metavar="DIR", help="A folder or a project's name.")] = None,
+    all_projects: Annotated[bool, typer.Option("--all-projects", help="Search every project.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="The most results.")] = 10,
+    harness: Annotated[str | None, typer.Option(metavar="NAME", help="History only.")] = None,
+    role: Annotated[Literal["user", "assistant"] | None, typer.Option(help="History only.")] = None,
     since: Date = None,
     until: Date = None,
     as_json: Json = False,
@@ -52,11 +50,9 @@ def search(
 
 
 def conversation(
-    session: Annotated[str, typer.Argument(description="As `search --history` and `show` print it.")],
-    message: Annotated[
-        str | None, typer.Argument(description="The message to centre on; by default the first.")
-    ] = None,
-    turns: Annotated[int, typer.Option(ge=0, le=1000, description="How many turns to show on each side.")] = 3,
+    session: Annotated[str, typer.Argument(help="As `search --history` and `show` print it.")],
+    message: Annotated[str | None, typer.Argument(help="The message to centre on; by default the first.")] = None,
+    turns: Annotated[int, typer.Option(min=0, max=1000, help="How many turns to show on each side.")] = 3,
     as_json: Json = False,
 ) -> None:
     """Read the turns around a stored message."""

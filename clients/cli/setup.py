@@ -22,12 +22,8 @@ To keep folders out, list them under `exclude` first."""
 
 
 def init(
-    yes: Annotated[
-        bool, typer.Option("--yes", "-y", description="Enable every harness found, without asking.")
-    ] = False,
-    harness: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", description="Enable just this; may repeat.")
-    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Enable every harness found, without asking.")] = False,
+    harness: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Enable just this; may repeat.")] = None,
 ) -> None:
     """Choose the agents whose logs lored reads."""
     from ...adapters import ADAPTERS

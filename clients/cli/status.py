@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 
 def status(
-    sessions: Annotated[bool, typer.Option("--sessions", description="List every stored session too.")] = False,
+    sessions: Annotated[bool, typer.Option("--sessions", help="List every stored session too.")] = False,
     harness: Annotated[
-        list[str] | None, typer.Option("--harness", "-H", metavar="NAME", description="Only this harness; may repeat.")
+        list[str] | None, typer.Option("--harness", "-H", metavar="NAME", help="Only this harness; may repeat.")
     ] = None,
     as_json: Json = False,
 ) -> None:

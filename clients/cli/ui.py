@@ -9,8 +9,8 @@ from .output import say
 
 
 def ui(
-    port: Annotated[int, typer.Option(ge=0, le=65535, description="By default, any free port.")] = 0,
-    no_open: Annotated[bool, typer.Option("--no-open", description="Print the link, but open no browser.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free port.")] = 0,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Print the link, but open no browser.")] = False,
 ) -> None:
     """See and correct what is remembered, in a browser."""
     from ..ui.server import Server
