@@ -7,7 +7,7 @@ SOURCES := pyproject.toml $(shell find adapters clients daemon memory packaging 
 PIP := -m pip install --quiet --disable-pip-version-check
 DEV := .venv-dev/bin
 
-.PHONY: install run demo test lint wheel-check bench kills soak clean
+.PHONY: install run demo test lint wheel-check bench kills soak openviking clean
 
 install: .venv/.installed
 	@echo "Installed $(CURDIR)/.venv/bin/lored"
@@ -40,12 +40,17 @@ kills: .venv-dev/.installed
 soak: .venv-dev/.installed
 	PYTHONPATH=tests $(DEV)/python -m support.soak $(ARGS)
 
-clean:
-	rm -rf .venv .venv-dev build dist *.egg-info
+openviking: .venv-dev/.installed .venv-openviking/.installed
+	PYTHONPATH=tests unshare --net --map-root-user sh -c \
+		'ip link set lo up && $(DEV)/python tests/real/openviking_server.py .venv-openviking $(ARGS)'
 
+clean:
+	rm -rf .venv .venv-dev .venv-openviking build dist *.egg-info
+
+# An older pip writes launchers that import `re`, which costs the hook a third of its time.
 # setuptools would pack whatever an earlier build left in build/.
 .venv/.installed: $(SOURCES)
-	@test -d .venv || $(PYTHON) -m venv .venv
+	@test -d .venv || { $(PYTHON) -m venv .venv && .venv/bin/python $(PIP) 'pip>=25.2'; }
 	@rm -rf build
 	.venv/bin/python $(PIP) .
 	@rm -rf build
@@ -54,4 +59,9 @@ clean:
 .venv-dev/.installed: pyproject.toml
 	@test -d .venv-dev || $(PYTHON) -m venv .venv-dev
 	$(DEV)/python $(PIP) --editable '.[dev]'
+	@touch $@
+
+.venv-openviking/.installed:
+	$(PYTHON) -m venv .venv-openviking
+	.venv-openviking/bin/python $(PIP) openviking==0.5.2
 	@touch $@

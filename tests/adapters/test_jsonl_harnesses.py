@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lored.adapters import ADAPTERS
+from support.fuzzing import assert_storable, mutations
 from support.jsonl_logs import FIXTURES
-from support.logs import appends, assert_piecewise_equals_backfill, assert_storable, backfill, jsonl, mutations, write
+from support.logs import appends, assert_piecewise_equals_backfill, backfill, jsonl, write
 
 pytestmark = pytest.mark.parametrize("name", FIXTURES)
 

@@ -18,8 +18,9 @@ from lored.adapters import ADAPTERS
 from lored.adapters.base import SourceError
 from lored.adapters.discovery import Discovery
 from support.database_logs import DATABASES, FILES, CursorStore, CursorTranscripts
+from support.fuzzing import assert_storable, mutations
 from support.jsonl_logs import INJECTION
-from support.logs import Follower, assert_piecewise_equals_backfill, assert_storable, backfill, mutations
+from support.logs import Follower, assert_piecewise_equals_backfill, backfill
 
 TURNS = [("user", "ok"), ("assistant", "窑温 is 1200. " * 100 + "Done."), ("user", "ok"), ("assistant", "Fired.")]
 every_layout = pytest.mark.parametrize("layout", DATABASES + FILES)

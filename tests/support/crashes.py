@@ -106,7 +106,9 @@ def fail_at_each_step(scratch, fault):
             shutil.copytree(start, scratch.lored)
             status = in_child(lambda step=step: backfill_failing_at(scratch, step, fault))
             assert status in (0, MET, -signal.SIGKILL), f"step {step} ended with {status}"
-            assert in_child(lambda: backfill(scratch) or repr(outcome(scratch)) != clean.read_text()) == 0, f"step {step}"
+            assert in_child(lambda: backfill(scratch) or repr(outcome(scratch)) != clean.read_text()) == 0, (
+                f"step {step}"
+            )
             if status == 0:
                 break
             steps += 1
