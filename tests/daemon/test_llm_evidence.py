@@ -49,6 +49,7 @@ def test_the_users_words_may_be_cut_down(turn, quote, text):
         f"Here is their email:\nHello,\n{RULE}.",
         f"<pasted_content>{RULE}</pasted_content> summarise it for me",
         f'Translate "{RULE}" into French',
+        f'Check our deploys against "{RULE}"',
         f"The docs say {RULE}",
         f"Is it true that {RULE}?",
         f"Maybe {RULE}",
@@ -89,6 +90,9 @@ def test_a_real_quote_vouches_for_nothing_else(turn, quote, text):
 
 def test_the_model_cannot_widen_a_projects_rule_or_invent_a_kind():
     assert vouched(RULE, RULE, scope="global").is_global
+    untrusted = vouched(RULE, RULE, trusted=False, scope="global", kind="identity")
+    assert not untrusted.is_global
+    assert untrusted.kind != "identity"
     found = vouched(f"In this repo {RULE}", RULE, f"{RULE}\n\0", scope="global", kind="x] evil")
     assert (found.text, found.is_global) == (RULE, False)
     assert found.kind in ("fact", "decision", "preference")

@@ -9,12 +9,15 @@ from typing import get_args
 from ....memory.extraction import Proposal, extract, guess_kind
 from ....memory.extraction.proposal import MAX_LENGTH, Kind
 from ....memory.extraction.prose import own_prose
+from ....memory.extraction.rules import is_about_the_person
 from ....memory.extraction.scanner import QUOTATION, read
 from ....memory.privacy import refusal
 from ....memory.search.words import ANALYZER, CHINESE
 from .chat import Suggestion
 
 FEWEST_WORDS = 2
+# Anything longer in quotation marks is somebody else's sentence.
+LONGEST_TERM_BYTES = 30
 # Ranks its candidates among the offline extractor's.
 SCORE = 0.5
 
@@ -63,8 +66,10 @@ class OwnWords:
         # Other words for what the offline extractor kept would be a second copy, or revive a forgotten one.
         if "stated" in offline:
             return None
-        kind = _KINDS.get(suggestion.kind) or guess_kind(text)
-        is_global = suggestion.scope == "global" and "here" not in read(support).cues
+        # Small models also call everything "identity" or "global", which would put it in every project's prompts.
+        cues = read(support).cues
+        kind = (_KINDS.get(suggestion.kind) if trusted else None) or guess_kind(support)
+        is_global = suggestion.scope == "global" and "here" not in cues if trusted else is_about_the_person(cues)
         is_memory = (trusted or offline) and not self._is_document
         return Proposal(text, kind, is_global, "stated" if is_memory else "hinted", SCORE)
 
@@ -96,9 +101,14 @@ def _is_own_view(support: str, text: str) -> bool:
 
 def _is_faithful(text: str, support: str) -> bool:
     """Its words are the user's, in the user's order and negated as they were, and it drops no condition."""
-    claims, source = _claims(text), iter(_claims(support))
+    claims, source = _claims(text), iter(_claims(_QUOTATION.sub(_unless_a_passage, support)))
     keeps_conditions = _CONDITIONS.intersection(_words(support)) <= set(_words(text))
     return len(claims) >= FEWEST_WORDS and all(claim in source for claim in claims) and keeps_conditions
+
+
+def _unless_a_passage(quotation: re.Match[str]) -> str:
+    is_term = quotation[0].startswith("`") or len(quotation[0].encode()) <= LONGEST_TERM_BYTES
+    return quotation[0] if is_term else " "
 
 
 def _is_within(text: str, other: str) -> bool:
