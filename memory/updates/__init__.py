@@ -112,6 +112,7 @@ def _whole(clauses: list[Clause]) -> Clause | None:
         words=tuple(word for clause in clauses for word in clause.words),
         chosen=tuple(word for clause in clauses for word in clause.chosen),
         rejected=tuple(word for clause in clauses for word in clause.rejected),
+        limits=tuple(word for clause in clauses for word in clause.words),
     )
     return summed_up(whole, whole.changed)
 

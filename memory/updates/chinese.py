@@ -17,7 +17,7 @@ from .lexicon import lexicon
 
 _TOTAL_FREQUENCY = 60_101_967
 # High enough that a word of our lexicon is kept whole, and low enough not to be cut out of a common longer word.
-_OWN_FREQUENCY = 3_000
+_OWN_FREQUENCY = 10_000
 
 
 class Dictionary:

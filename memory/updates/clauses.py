@@ -28,13 +28,15 @@ def split(words: list[Word]) -> list[Clause]:
 
 def summed_up(clause: Clause, changed: bool) -> Clause:
     """The clause with its topic and meanings filled in."""
-    families, implies = lexicon().families, lexicon().implies
+    known = lexicon()
+    families, implies, stand_ins = known.families, known.implies, known.stand_ins
     implied: list[Collection[str]] = [implies[word.meaning] for word in clause.words if word.meaning in implies]
     implied += [families[name].implied for word in clause.words for name in word.families if name in families]
     topic = [word.meaning for word in clause.words if word.role in _TOPICAL and word not in clause.chosen]
     topic = [meaning for meaning in topic if not any(meaning in each for each in implied)] if implied else topic
-    meanings = tuple([word.meaning for word in clause.words + clause.rejected])
-    return Clause(*clause[:4], changed, clause.aside, clause.purpose, tuple(topic), meanings)
+    meanings = [word.meaning for word in clause.words + clause.rejected]
+    meanings += [each for meaning in meanings if meaning in stand_ins for each in stand_ins[meaning]]
+    return Clause(*clause[:4], changed, clause.aside, clause.purpose, clause.limits, tuple(topic), tuple(meanings))
 
 
 def _parts(words: list[Word]) -> list[list[Word]]:
@@ -93,6 +95,7 @@ def _join(first: Clause, second: Clause, opening: str) -> Clause | None:
             words=first.words + second.words,
             chosen=first.chosen + second.chosen,
             rejected=first.rejected + second.rejected,
+            limits=first.limits + second.limits,
         )
     return None
 
@@ -100,7 +103,7 @@ def _join(first: Clause, second: Clause, opening: str) -> Clause | None:
 def _restates(second: Clause, first: Clause) -> bool:
     """Does it only spell out the first: "rebase, and keep the individual commits"?"""
     families = lexicon().families
-    said = {word.meaning for word in first.words}
+    said = {word.meaning for word in first.words} | {"unasked"}
     said = said.union(*(families[name].implied for word in first.chosen for name in word.families if name in families))
     return all(word.role == "weak" or word.meaning in said for word in second.words)
 

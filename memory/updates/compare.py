@@ -12,12 +12,14 @@ Clash = Literal["conflict", "doubt"]
 _NOTHING: frozenset[str] = frozenset()
 _QUANTITY = Family("topic", _NOTHING, _NOTHING)
 _CLOCK = Family("topic", _NOTHING, frozenset({"every:86400", "every:604800", "morning", "afternoon", "evening"}))
-_NAME = Family("topic", _NOTHING, frozenset({"directory", "prefix"}))
+_NAME = Family("topic", _NOTHING, frozenset({"directory", "prefix", "address", "channel", "command"}))
 _UNLISTED = {"clock": _CLOCK, "path": _NAME}
 _ACTS = frozenset({"keep", "run", "write", "create", "send", "show", "start"})
 _MAKING = frozenset({"keep", "write", "create", "show"})
+_PLACING = frozenset({"keep", "send", "host", "listen", "directory", "address"})
 _ASPECTS = frozenset({"time", "version", "value", "place", "period", "first", "start", "end", "up", "down"})
 _BOUNDS = frozenset({"max", "min", "exceed"})
+_LABELS = frozenset({"directory", "address", "channel", "command", "region", "port", "name", "branch", "bucket"})
 _SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
 
 
@@ -27,8 +29,11 @@ class Difference:
     def __init__(self, a: Clause, b: Clause) -> None:
         self.clauses = a, b
         self.meanings = mine, theirs = {word.meaning for word in a.words}, {word.meaning for word in b.words}
-        self.shared = {word for word in a.words + b.words if word.meaning in mine and word.meaning in theirs}
-        self.own: tuple[list[Word], ...] = _alone(a, theirs), _alone(b, mine)
+        common = (mine & theirs) | _stand_ins(mine - theirs, theirs - mine)
+        self.shared = {word for word in a.words + b.words if word.meaning in common}
+        implies = lexicon().implies
+        said = common.union(*[implies[meaning] for meaning in common if meaning in implies])
+        self.own = tuple([word for word in clause.words if word.meaning not in said] for clause in (a, b))
         self.changed = a.changed or b.changed
         # "The app" goes without saying, unless the other clause is about something else.
         if not all(any(word.role not in ("weak", "action", "open", *VALUES) for word in own) for own in self.own):
@@ -36,6 +41,20 @@ class Difference:
 
     def subject(self, family: Family = _QUANTITY) -> set[Word]:
         return {w for w in self.shared if w.role not in ("weak", "open") and w.meaning not in family.implied}
+
+    def framing(self) -> set[str]:
+        """A broad word that one clause has and the other does without: "in ISO format", "the #ops channel"."""
+        nouns = [
+            (word, clause)
+            for clause, own in zip(self.clauses, self.own, strict=True)
+            for word in own
+            if word.role not in ("weak", "action") or word.meaning == "file"
+        ]
+        if len({word for word, _ in nouns}) != 1:
+            return set()
+        word, clause = nouns[0]
+        is_label = word.meaning in _LABELS and any(each.role in ("name", "number") for each in self.shared)
+        return {word.meaning} if (is_label or word.role == "broad") and word not in clause.limits else set()
 
     def applies(self, family: Family) -> bool:
         """Are both clauses about the attribute that this family's values fill?"""
@@ -47,11 +66,10 @@ class Difference:
         return family.when != "topic" or named + self.changed > 1 or has_subject
 
 
-def _alone(clause: Clause, others: set[str]) -> list[Word]:
-    """The words that the other clause neither has nor implies."""
-    implies = lexicon().implies
-    implied = {each for word in clause.words if word.meaning in others for each in implies.get(word.meaning, ())}
-    return [word for word in clause.words if word.meaning not in others and word.meaning not in implied]
+def _stand_ins(mine: set[str], theirs: set[str]) -> set[str]:
+    """The meanings that take each other's place, as in "runs on Heroku" and "deployed on Heroku"."""
+    known = lexicon().stand_ins
+    return {each for one in mine for other in known.get(one, ()) if other in theirs for each in (one, other)}
 
 
 def _covers(a: Clause, b: Clause) -> bool:
@@ -74,6 +92,8 @@ def agree(a: Clause, b: Clause) -> bool:
         if len(difference.subject()) < 2 or not acts <= _MAKING:
             return False
     extra = {word.meaning for own in difference.own for word in own if word.role != "weak"}
+    if values and len(difference.shared) > 1:
+        extra -= difference.framing()
     verbs = [{word.meaning for word in own if word.role == "action"} for own in difference.own]
     if not all(verbs) and len(extra) == 1 and len(difference.subject()) > 1:
         extra -= verbs[0] | verbs[1]
@@ -162,7 +182,7 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
         if difference.applies(family) and not (_contrary(difference, _BOUNDS) or _contrary(difference, _ASPECTS)):
             names = _SCHEDULE & common if name in _SCHEDULE else {name}
             values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
-            verdict = _verdict(difference, values, family, counted=name not in lexicon().families)
+            verdict = _verdict(difference, values, family, strict=name in _SCHEDULE or name not in lexicon().families)
             yield verdict and "doubt" if _is_list(a, b, name) or _is_finer(values) else verdict
     if any(word.role == "name" for word in mine + theirs):
         yield _unlisted_rivals(difference, mine, theirs)
@@ -186,16 +206,20 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
     subject = difference.subject()
     if not all(0 < len(set(values) & set(own)) < 4 for own in (mine, theirs)):
         return None
-    if not subject.isdisjoint(a.chosen + b.chosen):
+    if _contrary(difference, _NAME.implied) or not subject.isdisjoint(a.chosen + b.chosen):
         # With a value in common, the names are what the clauses are about.
         return None
-    if family := _single_attribute(difference, values):
-        return _verdict(difference, {word.meaning for word in values}, family)
+    family = _single_attribute(difference, values)
+    # Nothing is known of a name, so "kept in X" and "written by Y" may be two facts.
+    verdict = _verdict(difference, {word.meaning for word in values}, family or _NAME, strict=not difference.changed)
+    if family:
+        return verdict
     if not subject or (any(word.role == "value" for word in values) and not difference.changed):
         return None
-    verdict = _verdict(difference, {word.meaning for word in values}, _NAME)
     # "The frontend now uses Zod" need not end its use of anything else.
-    is_specific = a.purpose or b.purpose or any(word.role in ("topic", "unknown", "action") for word in subject)
+    is_specific = (
+        a.purpose or b.purpose or any(word.role in ("topic", "broad", "unknown", "action") for word in subject)
+    )
     alike = len({word.families == ("path",) for word in values}) == 1
     if alike and ((difference.changed and is_specific) or (a.purpose and b.purpose)):
         return verdict
@@ -210,31 +234,33 @@ def _single_attribute(difference: Difference, values: list[Word]) -> Family | No
     if fitting := [family for family in listed if not family.attributes.isdisjoint(shared)]:
         return Family("topic", _NOTHING, _NOTHING.union(*(family.implied for family in fitting)))
     if all(word.families == ("path",) for word in values):
-        if subject and any("keep" in meanings for meanings in difference.meanings):
+        if subject and any(not _PLACING.isdisjoint(meanings) for meanings in difference.meanings):
             return _NAME
+    elif shared & {"keep", "host"} and any(word.role in ("topic", "unknown") for word in subject):
+        return _NAME
     elif ("keep" in shared and not subject) or (_family("place") in listed and difference.changed):
-        return _family("place")
+        # One may be the other's spelling, as Wuxi is of 无锡.
+        unlisted = {word.meaning.isascii() for word in values if word.meaning not in lexicon().spellings}
+        return _family("place") if len(unlisted) < 2 else None
     return _NAME if any(word.role == "single" or "seniority" in word.families for word in subject) else None
 
 
 def _verdict(
-    difference: Difference, values: set[str], family: Family, *, named: bool = False, counted: bool = False
+    difference: Difference, values: set[str], family: Family, *, named: bool = False, strict: bool = False
 ) -> Clash | None:
-    """Given that `values` clash, are the clauses about the same thing?"""
-    extra = [
-        [word for word in own if word.meaning not in values and word.meaning not in family.implied]
-        for own in difference.own
-    ]
+    """Given that `values` clash, are the clauses about the same thing? If `strict`, any two verbs differ."""
+    unsaid = values | family.implied
+    extra = [[word for word in own if word.meaning not in unsaid] for own in difference.own]
     for clause, words in zip(difference.clauses, extra, strict=True):
         words[:] = [word for word in words if not _measures(word, clause, values)]
     firm = [[word for word in words if word.role not in ("weak", "action")] for words in extra]
     if all(firm):
         return None
     verbs = [{w.meaning for w in words if w.role == "action" or w.meaning in _ACTS} for words in extra]
-    if all(verbs) and not named and (counted or not (verbs[0] | verbs[1]) <= _ACTS):
+    if all(verbs) and not named and (strict or not (verbs[0] | verbs[1]) <= _ACTS):
         if not difference.changed:
             return None
-        if counted or any(firm) or all(each - _ACTS for each in verbs):
+        if strict or any(firm) or all(each - _ACTS for each in verbs):
             return "doubt"
     if not any(firm):
         return "conflict"

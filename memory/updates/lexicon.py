@@ -56,7 +56,7 @@ class Lexicon:
         for heading, line in _lines("grammar.txt"):
             for spelling in line:
                 self._add(spelling, Word(spelling, heading[1]))
-        links: dict[str, list[list[str]]] = {"implies": [], "opposites": []}
+        links: dict[str, list[list[str]]] = {"implies": [], "opposites": [], "stand-ins": []}
         for heading, line in _lines("synonyms.txt"):
             if heading[1] in links:
                 links[heading[1]].append(line)
@@ -66,6 +66,10 @@ class Lexicon:
         self._read_alternatives()
         self.implies = {self._meaning(word): tuple(map(self._meaning, rest)) for word, *rest in links["implies"]}
         self.opposites = {line[0]: line[1] for line in links["opposites"]}
+        self.stand_ins: dict[str, tuple[str, ...]] = {}
+        for first, *rest in ([self._meaning(word) for word in line] for line in links["stand-ins"]):
+            for one, other in [(first, each) for each in rest] + [(each, first) for each in rest]:
+                self.stand_ins[one] = (*self.stand_ins.get(one, ()), other)
 
     def find(self, spelling: str) -> Word | None:
         singular = spelling.removesuffix("s")
@@ -79,7 +83,7 @@ class Lexicon:
         self.spellings[spelling] = word
         # An inflected entry means that form alone: "pushed to" is not "push to", nor "Rails" a rail.
         inflected = spelling.endswith(("s", "ed", "ing")) if len(stems) == 1 else "ed_" in spelling + "_"
-        if not inflected or (len(stems) > 1 and word.role in ("value", "topic")):
+        if not inflected or (len(stems) > 1 and word.role in ("value", "topic", "broad")):
             self._stems["_".join(stems)] = word
         if len(stems) > 1:
             start = f"{stems[0]}_{stems[1]}"

@@ -4,9 +4,22 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .lexicon import Word, lexicon, name
-from .slots import CONTENT, EDGE, VALUES, VERBS, WEAK_VERBS, Slot, holds_name, is_chosen, is_incidental, is_restrictive
+from .slots import (
+    CONTENT,
+    EDGE,
+    VALUES,
+    VERBS,
+    WEAK_VERBS,
+    Slot,
+    holds_name,
+    is_chosen,
+    is_incidental,
+    is_limit,
+    is_restrictive,
+)
 
 _FIRST_PERSON = frozenset({"i", "iam", "i'm_on", "我"})
+_UNWANTED = frozenset({"unused", "unnecessary", "whitespace", "commented_out"})
 _EMPLOYER = Word("employer", "single")
 _UNASKED = Word("unasked", "topic")
 
@@ -24,9 +37,12 @@ class Clause(NamedTuple):
     """It gives a reason or a remark, and is no rule of its own."""
     purpose: bool
     """It says what its value is, or is for, which leaves room for one only."""
+    limits: tuple[Word, ...]
+    """The words that narrow it or add to it: a condition, a purpose, a modifier or an item of a list."""
     topic: tuple[str, ...] = ()
     """The meanings that cannot go without saying."""
     meanings: tuple[str, ...] = ()
+    """All that it mentions, and what could stand in for them."""
 
 
 def read_clause(words: list[Word]) -> Clause:
@@ -46,6 +62,7 @@ class _Reader:
         self.chosen: list[Word] = []
         self.rejected: list[Word] = []
         self.origins: list[Word] = []
+        self.limits: list[Word] = []
         self.negative = self.changed = self.quitting = self.purpose = self.moving = self.excessive = self.denied = False
         self.verb = ""
         self.span = ""
@@ -69,7 +86,7 @@ class _Reader:
         opening = self.part[0]
         # "So" leads to the rule as often as to its reason.
         aside = complains or (opening.role in ("it", "so") and not chosen) or opening.role == "because"
-        return Clause(words, chosen, rejected, self.negative, self.changed, aside, self.purpose)
+        return Clause(words, chosen, rejected, self.negative, self.changed, aside, self.purpose, tuple(self.limits))
 
     def _at(self, at: int) -> Word:
         return self.part[at] if 0 <= at < len(self.part) else EDGE
@@ -81,6 +98,8 @@ class _Reader:
         elif role in ("not", "omit", "optional", "without"):
             if self.span == "if" or (role in ("not", "without") and self.denied):
                 self.words.append(Word("not", "scope"))
+            elif role == "not" and self._at(at - 1) in self.chosen and has_rival(self._at(at + 1), self.chosen):
+                self.span = "rejected"
             elif role == "without" and self.chosen and self._at(at + 1).role in (*VALUES, "action", "weak"):
                 self.span = "rejected"
             else:
@@ -133,7 +152,7 @@ class _Reader:
         if role in ("before", "after", "beforehand", "afterwards"):
             step = 1 if role in ("before", "after") else -1
             anchor = self._at(at + step)
-            while anchor.role in ("subject", "weak"):
+            while anchor.role in ("subject", "weak", "every"):
                 at += step
                 anchor = self._at(at + step)
             if anchor.role in CONTENT and anchor.role != "number" and _UNASKED not in self.words:
@@ -165,14 +184,21 @@ class _Reader:
         """Is this the "over" of "tabs over spaces"?"""
         before, after = self._at(at - 1), self._at(at + 1)
         if self.part[at].role == "to":
-            return self.verb == "prefer" and before.role in CONTENT and after.role in VALUES | {"unknown", "topic"}
-        return after.role != "number" and (self.verb == "prefer" or before.role == "value")
+            return (
+                self.verb == "prefer"
+                and before.role in CONTENT
+                and after.role in VALUES | {"unknown", "topic", "broad"}
+            )
+        rivals = before.role == "value" and (after.role != "value" or has_rival(after, [before]))
+        return after.role != "number" and (self.verb == "prefer" or rivals)
 
     def _content(self, at: int, word: Word) -> None:
         if self.span == "rejected":
             self.rejected.append(word)
             return
-        if word.role == "unknown":
+        if (word.role in ("unknown", "broad") or word.meaning in ("web", "region", "bucket")) and self._classifies(at):
+            word = Word(word.meaning, "weak")
+        elif word.role == "unknown":
             slot = self._slot(at)
             if holds_name(slot):
                 word = name(word.meaning)
@@ -186,7 +212,15 @@ class _Reader:
             word = Word(word.meaning, "unknown")
         elif word.meaning in WEAK_VERBS or word.role in ("open", "action"):
             self.verb = self.verb or "verb"
+        if word.role in ("broad", "single") and is_limit(self._slot(at)):
+            self.limits.append(word)
         self.words.append(word)
+
+    def _classifies(self, at: int) -> bool:
+        """Does a last noun only say what the value is: "is a Hugo site", "in the Dublin region"?"""
+        value, link = self._at(at - 1), self._at(at - 2)
+        is_last = self._at(at + 1) is EDGE and link.meaning.isascii()
+        return is_last and value.role == "value" and value in self.chosen and link.role in ("be", "in", "to")
 
     def _slot(self, at: int) -> Slot:
         before = self._at(at - 1)
@@ -211,6 +245,7 @@ class _Reader:
             self.words = [word for word in self.words if word.meaning not in ("may", "support")]
         # "Backend" is a value in "I am a backend developer", and a subject anywhere else.
         families = lexicon().families
+        self.chosen = self.chosen or self._sole_value()
         self.chosen = [
             word
             for word in self.chosen
@@ -219,6 +254,16 @@ class _Reader:
                 families[n].when != "named" or not meanings.isdisjoint(families[n].attributes) for n in word.families
             )
         ]
+
+    def _sole_value(self) -> list[Word]:
+        """Wherever it stands, a value is chosen if the rest only says what it is for: "UUID primary keys"."""
+        families = lexicon().families
+        for word in self.words:
+            for family in [families[each] for each in word.families if each in families]:
+                rest = {each.meaning for each in self.words if each != word and each.role not in ("weak", "general")}
+                if rest & family.attributes and rest <= family.implied:
+                    return [word]
+        return []
 
     def _settle_team(self) -> None:
         """In "I am on the search team", search is a name."""
@@ -246,6 +291,8 @@ class _Reader:
                 self.words[at], self.negative = Word(bound, "weak"), False
             elif word.meaning == "exceed" and self.part[0].meaning == "keep":
                 self.words[at] = Word("min", "weak")
+            elif word.meaning == "delete" and at == 0 and not self.negative and self._at(1).meaning in _UNWANTED:
+                self.words[at], self.negative = Word("keep", "weak"), True
             elif word.meaning == "manual" and not self.negative:
                 self.words[at], self.negative = _UNASKED, True
                 return

@@ -5,13 +5,14 @@ from typing import NamedTuple
 from .lexicon import Family, Word, lexicon
 
 VALUES = frozenset({"value", "number", "name"})
-CONTENT = VALUES | {"weak", "open", "single", "scope", "general", "topic", "unknown", "action"}
+CONTENT = VALUES | {"weak", "open", "single", "scope", "general", "broad", "topic", "unknown", "action"}
 VERBS = frozenset({"verb", "be", "use", "prefer", "change", "replace"})
 WEAK_VERBS = frozenset({"keep", "run", "write", "create", "send", "manage", "show", "listen", "iam"})
 EDGE = Word("", "stop")
 
 _CHOOSING = frozenset({"use", "prefer", "change", "replace"})
-_NOUNS = frozenset({"topic", "scope", "general", "unknown"})
+_NOUNS = frozenset({"topic", "scope", "general", "broad", "unknown"})
+_PROVIDING = frozenset({"keep", "run", "send", "manage", "listen", "host", "handle"})
 _NUMBERED = frozenset({"issue", "pr", "option", "step", "bug", "customer"})
 _DUTIES = frozenset({"owner", "review", "oncall", "lead", "manager", "boss", "reviewer"})
 
@@ -38,7 +39,7 @@ def holds_name(slot: Slot) -> bool:
     """Is an unknown word where only a name can be?"""
     before, after = slot.before, slot.ahead()
     if before is EDGE:
-        return after.meaning in _DUTIES or (after.role == "be" and slot.ahead(2).meaning in _DUTIES)
+        return after.meaning in _DUTIES or (after.role in ("be", "verb") and slot.ahead(2).meaning in _DUTIES)
     if after.meaning in ("work", "owner") and before.role in ("in", "be", "use", "change"):
         return True
     return (before.role in _CHOOSING or before.role == "single" or slot.follows_change) and after.role not in CONTENT
@@ -59,8 +60,14 @@ def is_incidental(slot: Slot) -> bool:
 def is_restrictive(slot: Slot) -> bool:
     """Is a verb a fact of its own, as in "sign and store" or "store hashed passwords"?"""
     before, after = slot.before, slot.ahead()
-    modifies = after.role in _NOUNS and (before.meaning in WEAK_VERBS or before.role in ("topic", "use", "be"))
+    modifies = after.role in _NOUNS and (before.meaning in WEAK_VERBS or before.role in ("topic", "broad", "use", "be"))
     return "and" in (before.role, after.role) or (modifies and before.meaning.isascii() and slot.verb != "be")
+
+
+def is_limit(slot: Slot) -> bool:
+    """Does a noun narrow its clause or add to it, as in "API keys", "for the API" or "docs and config"?"""
+    before, after = slot.before, slot.ahead()
+    return bool(slot.span) or "and" in (before.role, after.role) or after.role in _NOUNS | {"single"}
 
 
 def is_chosen(word: Word, slot: Slot) -> bool:
@@ -77,13 +84,13 @@ def is_chosen(word: Word, slot: Slot) -> bool:
         return not is_subject and slot.span != "for"
     if slot.span in ("for", "place"):
         return False
-    if before.role in _CHOOSING or before.meaning == "iam" or slot.follows_change or slot.follows_choice:
+    if before.role in _CHOOSING or before.meaning in ("iam", "employer") or slot.follows_change or slot.follows_choice:
         return True
     if after.meaning == "的":
         return slot.ahead(2).role not in CONTENT
     if slot.verb or before.role in ("in", "from", "subject"):
         modifies = after.role in _NOUNS and not any(after.meaning in family.implied for family in families)
-        return not modifies or before.role in ("in", "to")
+        return not modifies or before.role in ("in", "to") or (before.role == "be" and slot.ahead(2) is EDGE)
     return _is_chosen_subject(word, slot, families)
 
 
@@ -99,12 +106,18 @@ def _is_label(slot: Slot) -> bool:
 
 
 def _is_chosen_subject(word: Word, slot: Slot, families: list[Family]) -> bool:
-    """Ahead of the verb, a value is chosen only if the rest names its attribute: "Redis is our cache"."""
+    """Ahead of the verb, a value is chosen if it does a job or the rest names its attribute: "Redis is our cache"."""
     after, rest = slot.ahead(), slot.rest
     if after.role in ("change", "quit") or (len(rest) < 3 and not any(each.role in CONTENT for each in rest)):
         return True
     if word.families[0] in ("weekday", "daytime"):
         return not any(each.role == "be" for each in rest)
     attributes = _DUTIES if word.role == "name" else {meaning for family in families for meaning in family.attributes}
+    if (
+        after.meaning in _PROVIDING
+        and word.role == "value"
+        and not any(each.role in ("name", "number") for each in rest)
+    ):
+        return slot.ahead(2).role in _NOUNS or "discipline" in slot.ahead(2).families
     is_verb = after.role in (*VERBS, "single", "now", "action") or after.meaning in WEAK_VERBS | _DUTIES | {"host"}
     return is_verb and any(each.meaning in attributes for each in rest)

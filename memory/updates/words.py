@@ -17,7 +17,7 @@ _TOKEN = "|".join(
         rf"(?P<quantity>{quantities.QUANTITY})",
         rf"(?P<han>(?:(?!每|[上中下早晚凌][午上晨] ?\d)[{_HAN}])+|[{_HAN}])",
         rf"(?P<word>(?:(?<!{_LETTER})(?:--?|[.~]{{0,2}}/|[.#@$]))?{_LETTER}+(?:[-./':@]{_LETTER}+)*(?:\+\+|[#/])?)",
-        r"(?P<symbol>!=|[≠\u2600-\u27bf\U0001f300-\U0001faff])",
+        r"(?P<symbol>!=|(?<![^ `])![a-z]+|[≠\u2600-\u27bf\U0001f300-\U0001faff])",
         r"(?P<stop>[,;!?。()—]|\.(?!\w)|(?<= )[-–](?= ))",
         r"(?P<tick>[`\"“”「」])",
         r"(?P<sign>[:=<>≤≥+、&])",
@@ -26,14 +26,18 @@ _TOKEN = "|".join(
 _STOP = Word(",", "stop")
 _SIGNS = {"<": "max", "≤": "max", ">": "min", "≥": "min", "+": "plus", "、": "and", "&": "and"}
 _DERIVED = re.compile(r"(?<=...[ts])ions?$|(?<=....)(?:ly|ments?|ness)$")
+_BRITISH = re.compile(r"(?<=...[iy])s(?=(?:e[sd]?|ing|ations?)$)|(?<=...o)u(?=rs?$)")
+_VERSIONED = re.compile(r"([A-Za-z]{3,})(\d+)")
 _CONTRACTION = re.compile(r"'(?:s|d|ll|ve|re)$")
-_PATH = re.compile(r"[/.@#]")
+_PATH = re.compile(r"[/.@#]|^__")
 _LEADS_TO_NAME = frozenset({"use", "prefer", "instead", "over", "change", "replace", "quit"})
+_PLAIN_NOUNS = frozenset({"topic", "broad", "single"})
 _FAMILIAR = "小老阿"
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜"
     "崔钟谭陆汪范金石廖贾夏韦傅邹孟熊秦邱江尹薛"
 )
+_FIRMS = frozenset({"科技", "网络", "集团", "公司", "银行", "软件", "信息", "智能", "电子", "互娱", "传媒"})
 _LONGEST_PHRASE = 5
 _NAME_TAGS = frozenset({"nr", "nrt", "nrfg", "nt", "nz"})
 
@@ -54,7 +58,7 @@ def read(text: str) -> list[Word]:
             run.append(match[0])
             continue
         if kind == "word":
-            run += _unhyphenated(match[0])
+            run += _taken_apart(match[0])
             continue
         if run:
             _read_english(run, words, quoted, chinese)
@@ -78,8 +82,11 @@ def read(text: str) -> list[Word]:
     return words
 
 
-def _unhyphenated(spelling: str) -> list[str]:
-    """The words of "end-to-end" or "utf-8". A flag, a path or a name such as "eu-west-2" stays whole."""
+def _taken_apart(spelling: str) -> list[str]:
+    """The words of "end-to-end", "utf-8" or "Vue3". A flag, a path or a name such as "eu-west-2" stays whole."""
+    versioned = _VERSIONED.fullmatch(spelling)
+    if versioned and not lexicon().find(spelling.lower()) and _entry(versioned[1])[2].role == "value":
+        return [versioned[1], versioned[2]]
     parts = spelling.split("-")
     is_prose = all(part.isalpha() for part in parts) or lexicon().find("_".join(parts).lower())
     return parts if is_prose else [spelling]
@@ -106,23 +113,30 @@ def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese
                 opens = (
                     first
                     and at < end
-                    and entries[at][2].role in ("be", "use", "topic", "weak", "verb")
+                    and entries[at][2].role in ("be", "use", "topic", "broad", "weak", "verb")
                     and lower != "make"
                 )
                 if as_name or (opens and lower != "just") or _expects_name(words):
                     word = known.names[lower]
             elif as_name:
                 word = name(word.meaning)
+        elif (
+            lower and word.role in _PLAIN_NOUNS and run[at - 1].istitle() and words and words[-1].role in ("in", "use")
+        ):
+            word = name(word.meaning)
         elif (quoted or among_chinese) and end == 1 and word.role == "filler":
             word = known.find(f"{lower}_type") or name(lower)
-        elif word.role == "number" or word.role == "every" or lower in ("a", "an"):
+        elif word.role == "number" or word.role == "every" or lower in ("a", "an", "per"):
             if word.role == "every" and lowers[at : at + 1] == ["other"]:
                 words.append(word)
                 word, at = quantities.amount("2"), at + 1
             unit = lowers[at] if at < end else ""
             if quantities.is_unit(unit) and (word.role != "filler" or unit != "second"):
                 digits = word.meaning if word.role == "number" else "1"
-                word, at = quantities.amount(digits, unit, every=word.role == "every"), at + 1
+                is_rate = word.role != "number" and (
+                    lower not in ("a", "an") or any(w.role == "number" for w in words[-2:])
+                )
+                word, at = quantities.amount(digits, unit, every=is_rate), at + 1
         if word.role == "number":
             _add_number(word, words)
         elif not (lower == "long" and any(each.role == "number" for each in words[-2:])):
@@ -171,7 +185,11 @@ def _unlisted(lower: str) -> Word:
         return quantities.amount(lower)
     if not lower.isalpha():
         return name(lower)
-    root = stem(_DERIVED.sub("", lower))
+    american = _BRITISH.sub(lambda match: "z" * (match[0] == "s"), lower)
+    root = stem(_DERIVED.sub("", american.replace("ization", "ize")))
+    # A derived word means what its root does, unless that is grammar: a requirement is no "require".
+    if (word := lexicon().find(root) or lexicon().find(root + "e")) and word.role in ("topic", "broad", "action"):
+        return word
     return Word(sys.intern(root), "action" if lower.endswith(("ed", "ly")) else "unknown")
 
 
@@ -188,10 +206,24 @@ def _read_chinese(run: str) -> list[Word]:
         if end == at + 1 and _starts_name(pieces[at]) and end < len(pieces) and _ends_name(pieces[end]):
             end += 1
             words.append(name("".join(pieces[at:end])))
+        elif pieces[at] in _FIRMS and (start := _unlisted_tail(words)) < len(words):
+            words[start:] = [name("".join(word.meaning for word in words[start:]))]
         else:
             words += _chinese_word("".join(pieces[at:end]))
         at = end
     return words
+
+
+def _unlisted_tail(words: list[Word]) -> int:
+    """Where the last few words begin that are in no list, such as the 星 and 澜 of 星澜科技."""
+    start = len(words)
+    while start > max(0, len(words) - 3) and _is_unlisted(words[start - 1]):
+        start -= 1
+    return start
+
+
+def _is_unlisted(word: Word) -> bool:
+    return not word.meaning.isascii() and word.meaning not in lexicon().spellings
 
 
 def _starts_name(piece: str) -> bool:
@@ -213,7 +245,9 @@ def _chinese_word(spelling: str) -> tuple[Word, ...]:
     tag = part_of_speech(spelling)
     if tag == "ns":
         return (Word(spelling.removesuffix("市"), "value", ("place",)),)
-    if tag in _NAME_TAGS or (len(spelling) == 2 and spelling[0] in _FAMILIAR and spelling[1] in _SURNAMES):
+    is_familiar = len(spelling) == 2 and spelling[0] in _FAMILIAR and spelling[1] in _SURNAMES
+    # The dictionary takes many a single character for a name.
+    if is_familiar or (tag in _NAME_TAGS and len(spelling) > 1 and not all(each in known for each in spelling)):
         return (name(spelling),)
     for cut in range(len(spelling) - 1, 0, -1):
         head, tail = spelling[:cut], spelling[cut:]
