@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
@@ -128,7 +129,7 @@ def _match(path: str, globs: frozenset[Glob]) -> tuple[dict[str, int], dict[str,
             if entry.is_file(follow_symlinks=False) or is_link:
                 for rank, segment, matches in file_steps:
                     if (name == segment and os.path.isfile(entry.path)) if is_link else matches(name):
-                        files[entry.path] = rank
+                        files[sys.intern(entry.path)] = rank
                         break
             if folder_steps and (is_link or entry.is_dir()):
                 below = [

@@ -19,16 +19,21 @@ def idle_daemon(corpus: Corpus) -> Iterator[Row]:
         with home.daemon() as daemon:
             while not home.json("status")["memories"] or _children(daemon.pid):
                 time.sleep(1)
+            yield _at_rest(daemon.pid, "Idle daemon, after importing 10,000 sessions")
             _say(newest, "以后都用中文回答我，代码注释用英文。")
-            time.sleep(20)
-            cpu, written = _cpu_seconds(daemon.pid), _written(daemon.pid)
-            time.sleep(IDLE_SECONDS)
-            share = (_cpu_seconds(daemon.pid) - cpu) / IDLE_SECONDS
-            resident = sum(map(_resident_mb, [daemon.pid, *_children(daemon.pid)]))
-            figure = f"{share:.2%} of a core, {resident:.0f} MB, {_written(daemon.pid) - written} bytes written"
-            yield "Idle daemon, 10,000 old sessions", figure, "target 0.2%, 80 MB, none"
+            home.run("lored", "search", "--history", "slow test")
+            yield _at_rest(daemon.pid, "The same, after a live rule in Chinese and a search")
             yield "An active session is read after", _delay(home, newest), "one poll: 5 s"
             yield "A revived old session is read after", _delay(home, oldest), "target 60 s"
+
+
+def _at_rest(pid: int, name: str) -> Row:
+    time.sleep(20)
+    cpu, written = _cpu_seconds(pid), _written(pid)
+    time.sleep(IDLE_SECONDS)
+    share, resident = (_cpu_seconds(pid) - cpu) / IDLE_SECONDS, sum(map(_resident_mb, [pid, *_children(pid)]))
+    figure = f"{share:.2%} of a core, {resident:.0f} MB, {_written(pid) - written} bytes written"
+    return name, figure, "target 0.2%, 80 MB, none"
 
 
 def _say(log: Path, text: str) -> None:

@@ -1,6 +1,7 @@
 """Which of a harness's sources have changed since they were read."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable
 from heapq import nlargest
@@ -92,7 +93,10 @@ class Backlog:
     def _saved_stamps(self) -> dict[str, int | None]:
         query = "SELECT source, stamp FROM cursors WHERE harness = ? AND lane IN ('all', ?) ORDER BY lane"
         with self._journal.reading() as db:
-            return {os.fsdecode(source): stamp for source, stamp in db.execute(query, (self.adapter.name, self.lane))}
+            return {
+                sys.intern(os.fsdecode(source)): stamp
+                for source, stamp in db.execute(query, (self.adapter.name, self.lane))
+            }
 
 
 def size_of(source: str) -> int:

@@ -32,7 +32,7 @@ class Journal:
         """A connection for this thread alone. With no journal yet, it shows an empty one and creates nothing."""
         with self.guarded():
             inode = self._inode()
-            connection = self._reuse(inode) or (self.connect() if inode else _empty_journal())
+            connection = self._reuse(inode) or (self._connect_to_read() if inode else _empty_journal())
             try:
                 yield connection
             except BaseException:
@@ -84,6 +84,12 @@ class Journal:
             connection.execute("VACUUM")
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise LoredError("the journal is still being read by another command; run this again to finish")
+
+    def _connect_to_read(self) -> sqlite3.Connection:
+        connection = self.connect()
+        # It is kept for months, and the system caches the file anyway.
+        connection.execute("PRAGMA cache_size=-256")
+        return connection
 
     def _connect(self) -> sqlite3.Connection:
         if not self._inode():

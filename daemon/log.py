@@ -20,6 +20,8 @@ def start_logging(file: Path | None) -> None:
     global _logger
     import logging.handlers
 
+    # structlog would load rich, 4 MB, for a console renderer that we do not use.
+    cast("dict[str, object]", sys.modules).setdefault("rich", None)
     import structlog
 
     sink = logging.Logger("lored")

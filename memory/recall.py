@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
@@ -15,6 +16,8 @@ from .tokens import estimate_tokens
 
 PER_PROMPT = 3
 BRIEF_TOKENS = 600
+# A scope of up to this many statements is analysed only when it is needed, which keeps an idle daemon small.
+_QUICKLY_ANALYSED = 250
 _OUR_TAG = re.compile(r"<(?=\s{0,8}/?\s{0,8}lored-memory)", re.IGNORECASE)
 _PROMPT_INTRO = "Notes from the user's earlier sessions. What they say now takes precedence."
 _BRIEF_INTRO = "About the user, from earlier sessions. What they say now takes precedence."
@@ -36,9 +39,11 @@ class Recall:
         with self._store.keeper.reading() as ledger:
             self._catch_up(ledger)
             is_new, self._warmed = self._warmed != self._generation, self._generation
-            texts = [statement.text for statement in ledger.statements.values()] if is_new else []
-        for text in texts:
-            claim_of(text)
+            statements = list(ledger.statements.values()) if is_new else []
+        sizes = Counter(statement.project for statement in statements)
+        for statement in statements:
+            if sizes[statement.project] > _QUICKLY_ANALYSED:
+                claim_of(statement.text)
 
     def search(
         self, query: str, projects: Collection[str | None] | None = None, limit: int = 10
