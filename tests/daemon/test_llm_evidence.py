@@ -98,12 +98,11 @@ def test_the_model_cannot_widen_a_projects_rule_or_invent_a_kind():
     assert found.kind in ("fact", "decision", "preference")
 
 
-def test_a_memory_takes_trust_or_the_offline_extractors_agreement(monkeypatch):
+def test_a_memory_takes_a_trusted_model_even_if_the_offline_extractor_leans_the_same_way(monkeypatch):
     assert vouched(RULE, RULE).strength == "stated"
     assert vouched(f"# Runbook\n{RULE}", RULE).strength == "hinted"
-    assert vouched(RULE, RULE, trusted=False).strength == "hinted"
     monkeypatch.setattr(evidence, "extract", lambda text, before: [Proposal(text, "fact", False, "hinted", 0.4)])
-    assert vouched(RULE, RULE, trusted=False).strength == "stated"
+    assert vouched(RULE, RULE, trusted=False).strength == "hinted"
 
 
 def test_what_the_offline_extractor_kept_is_not_kept_again(monkeypatch):

@@ -54,24 +54,20 @@ class OwnWords:
         self.is_quotable = _bare(self.text).count(" ") > FEWEST_WORDS
 
     def vouch_for(self, suggestion: Suggestion, *, trusted: bool) -> Proposal | None:
-        """A small model finds something in nearly every turn, so unless it is trusted it needs a second opinion."""
+        """A small model finds something in nearly every turn, so unless it is trusted it gives only candidates."""
         text = " ".join("".join(each if each.isprintable() else " " for each in suggestion.text).split())
         if len(text) > MAX_LENGTH or refusal(text) or not (support := self._sentences_holding(suggestion.quote)):
             return None
         if refusal(support) or not _is_own_view(support, text) or not _is_faithful(text, support):
             return None
-        offline = {
-            each.strength for each in self._offline if _is_within(text, each.text) or _is_within(each.text, text)
-        }
         # Other words for what the offline extractor kept would be a second copy, or revive a forgotten one.
-        if "stated" in offline:
+        if any(_is_within(text, kept) or _is_within(kept, text) for kept in self._kept_offline):
             return None
         # Small models also call everything "identity" or "global", which would put it in every project's prompts.
         cues = read(support).cues
         kind = (_KINDS.get(suggestion.kind) if trusted else None) or guess_kind(support)
         is_global = suggestion.scope == "global" and "here" not in cues if trusted else is_about_the_person(cues)
-        is_memory = (trusted or offline) and not self._is_document
-        return Proposal(text, kind, is_global, "stated" if is_memory else "hinted", SCORE)
+        return Proposal(text, kind, is_global, "stated" if trusted and not self._is_document else "hinted", SCORE)
 
     def _sentences_holding(self, quote: str) -> str | None:
         """The quote, widened to whole sentences: "use npm" is part of "never use npm"."""
@@ -89,8 +85,8 @@ class OwnWords:
         return "; ".join(held)
 
     @cached_property
-    def _offline(self) -> list[Proposal]:
-        return extract(self._turn, ())
+    def _kept_offline(self) -> list[str]:
+        return [proposal.text for proposal in extract(self._turn, ()) if proposal.strength == "stated"]
 
 
 def _is_own_view(support: str, text: str) -> bool:
