@@ -194,7 +194,13 @@ def _read(home: Home) -> dict[str, Any]:
     path = home.config
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return {"ingest": ov_conf.ingest_from(text, Ingest)} if ov_conf.is_ov_conf(text) else tomllib.loads(text)
+        if not ov_conf.is_ov_conf(text):
+            return tomllib.loads(text)
+        ingest = ov_conf.ingest_from(text, Ingest)
+        # The home's own exclusions hold too, or naming an ov.conf would upload what they keep out.
+        if path != (own := Home(home.root)).config and isinstance(ingest.setdefault("exclude", []), list):
+            ingest["exclude"] += load_settings(own).ingest.exclude
+        return {"ingest": ingest}
     except FileNotFoundError:
         if path == Home(home.root).config:
             return {}
@@ -203,6 +209,8 @@ def _read(home: Home) -> dict[str, Any]:
         raise BadInput(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8; save it again as UTF-8") from None
+    except BadInput:
+        raise
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: {error}") from None
 
