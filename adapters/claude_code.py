@@ -194,7 +194,11 @@ def _typed_in_block(text: str) -> str:
     opening = text.lstrip()
     if opening.startswith("<command-message>"):
         return _custom_command(text)
-    return "" if opening.startswith(_MACHINE_TURNS) else text
+    return "" if is_machine_turn(opening) else text
+
+
+def is_machine_turn(text: str) -> bool:
+    return text.startswith(_MACHINE_TURNS)
 
 
 def _custom_command(text: str) -> str:

@@ -21,13 +21,15 @@ _ROLES: dict[str, Role] = {
     "AgentMessage": "assistant",
 }
 _INTERNAL_THREADS = ("subagent", "internal", "guardian_review", "memory_consolidation")
-_MACHINE_ITEMS = (
+_HEARTBEAT = "<heartbeat>"
+_MACHINE_TURNS = (
     "# AGENTS.md instructions",
     "<user_instructions>",
     "<environment_context>",
     "<user_shell_command>",
     "<skill>",
     "<subagent_notification>",
+    _HEARTBEAT,
 )
 _EDITOR_HEADING = "## My request for Codex:"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -144,7 +146,7 @@ class _Parser(Parser[_Record, _State]):
         for text in blocks:
             if found := re.match(r"(?s)<environment_context>.*?(?:<cwd>|working directory: )([^<\n]+)", text):
                 state.folder = found[1]
-        typed = "\n".join(text for text in blocks if not text.startswith(_MACHINE_ITEMS))
+        typed = "\n".join(text for text in blocks if not is_machine_turn(text))
         return self._message(record, "user", typed, record.id)
 
     def _message(self, record: _Record, role: Role, logged: str, native_id: str | None) -> list[Message]:
@@ -210,8 +212,12 @@ def _is_time_ordered(uuid: str) -> bool:
     return re.fullmatch(_UUID, uuid) is not None and uuid[14] == "7"
 
 
+def is_machine_turn(text: str) -> bool:
+    return text.startswith(_MACHINE_TURNS)
+
+
 def _typed(text: str) -> str:
-    if text.lstrip().startswith("<heartbeat>"):
+    if text.lstrip().startswith(_HEARTBEAT):
         return ""
     # An editor puts its context above this heading.
     return f"\n{text}".rpartition(f"\n{_EDITOR_HEADING}")[2]

@@ -17,8 +17,9 @@ _MACHINE_TURNS = (
     "I ran the following shell command:",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
+    "System: Please continue.",
 )
-_NUDGES = ("Please continue.", "System: Please continue.")
+_NUDGE = "Please continue."
 _FILES_HEADING = "--- Content from referenced files ---"
 _COPYING_SECONDS = 5
 
@@ -148,7 +149,11 @@ def _typed(turn: _Turn) -> str:
     text = without_spans(text, "hook_context").strip()
     if text.startswith("User steering update:") and "<user_input>" in text:
         return text.partition("<user_input>")[2].rpartition("</user_input>")[0]
-    return "" if text.startswith(_MACHINE_TURNS) or text in _NUDGES else text
+    return "" if is_machine_turn(text) else text
+
+
+def is_machine_turn(text: str) -> bool:
+    return text.startswith(_MACHINE_TURNS) or text == _NUDGE
 
 
 def _project_folder(logs: Path) -> str | None:

@@ -4,6 +4,10 @@ from typing import Literal
 
 import msgspec
 
+from ..adapters import claude_code, codex, gemini_cli
+from ..adapters.hermes import AUTOMATED_SOURCES
+from ..adapters.hermes import text as hermes_text
+from ..adapters.openclaw import text as openclaw_text
 from ..adapters.openclaw.events import is_workspace
 
 
@@ -54,13 +58,12 @@ class _HermesPayload(msgspec.Struct):
 
 
 _WITH_START_EVENT = ("claude_code", "codex")
-_HERMES_UNATTENDED = ("cron", "subagent", "tool", "curator")
-_MACHINE_PROMPTS = {
-    "claude_code": ("<task-notification>", "<teammate-message", "<cross-session-message"),
-    "codex": ("<subagent_notification>", "<heartbeat>"),
-    "gemini_cli": ("Please continue.",),
-    "hermes": ("[System:", "[IMPORTANT: Background", "[IMPORTANT: MCP", "[ASYNC DELEGATION", "[Continuing toward"),
-    "openclaw": ("[OpenClaw ", "[cron:", "[Subagent Context]", "[Inter-session message]", "Read HEARTBEAT.md"),
+_IS_MACHINE_TURN = {
+    "claude_code": claude_code.is_machine_turn,
+    "codex": codex.is_machine_turn,
+    "gemini_cli": gemini_cli.is_machine_turn,
+    "hermes": hermes_text.is_machine_turn,
+    "openclaw": openclaw_text.is_machine_turn,
 }
 
 
@@ -73,7 +76,7 @@ def parse_event(harness: str, payload: bytes) -> HookEvent | None:
         event = parse(harness, payload)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
-    if event and event.prompt.lstrip().startswith(_MACHINE_PROMPTS.get(harness, ())):
+    if event and harness in _IS_MACHINE_TURN and _IS_MACHINE_TURN[harness](event.prompt.strip()):
         return None
     return event
 
@@ -143,7 +146,7 @@ def _parse_cursor(_harness: str, payload: bytes) -> HookEvent | None:
 
 def _parse_hermes(_harness: str, payload: bytes) -> HookEvent | None:
     sent = msgspec.json.decode(payload, type=_HermesPayload)
-    if sent.hook_event_name != "pre_llm_call" or sent.extra.platform in _HERMES_UNATTENDED:
+    if sent.hook_event_name != "pre_llm_call" or sent.extra.platform in AUTOMATED_SOURCES:
         return None
     return HookEvent(
         kind="prompt",

@@ -11,6 +11,8 @@ from ..stamps import database_stamp
 if TYPE_CHECKING:
     from .database import DatabaseReader
 
+AUTOMATED_SOURCES = ("cron", "subagent", "tool", "curator")
+
 
 class Hermes(Adapter):
     name = "hermes"

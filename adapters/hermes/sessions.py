@@ -10,10 +10,10 @@ from ..base import Message
 from ..chats import SessionIndex, qualified_id
 from ..records import RecordDecoder
 from ..sqlite import Database, Row
+from . import AUTOMATED_SOURCES
 from .text import split_speaker, typed
 
 _LOCAL_SOURCES = ("cli", "tui", "desktop", "acp")
-_AUTOMATED_SOURCES = ("cron", "subagent", "tool", "curator")
 _LABELLED_SHARE = 0.8
 _SAMPLED_PROMPTS = 50
 
@@ -69,7 +69,7 @@ class Session(msgspec.Struct):
 
     @property
     def is_automated(self) -> bool:
-        return self.source in _AUTOMATED_SOURCES
+        return self.source in AUTOMATED_SOURCES
 
     def attributed(self, message: Message, speaker: str, *, from_tool: bool) -> Message:
         """Say where a turn was made and by whom. `speaker` is the record's `user_field`, if it has one."""

@@ -4,12 +4,11 @@ import re
 
 from ..base import Role
 
-_AUTOMATED = (
+_MACHINE_TURNS = (
     "[System:",
     "[IMPORTANT: Background process",
     "[IMPORTANT: MCP servers",
     "[IMPORTANT: You are running as a scheduled cron job",
-    '[IMPORTANT: The "',  # A skill loaded by itself. Nothing marks where it ends and the person begins.
     "[ASYNC DELEGATION",
     "[Continuing toward your standing goal]",
     "[Your active task list",
@@ -18,6 +17,7 @@ _AUTOMATED = (
     "You've reached the maximum number of tool-calling iterations allowed.",
     "You just executed tool calls but returned an empty response.",
 )
+_LOADED_SKILL = '[IMPORTANT: The "'  # Nothing marks where it ends and the person begins.
 _SILENCE = ("[SILENT]", "NO_REPLY")
 _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")
 _QUOTES = ('[Replying to: "', '[Replying to your previous message: "')
@@ -61,8 +61,14 @@ def typed(text: str) -> str:
             return header.partition("\nUser instruction: ")[2]
         _, found, instruction = text.rpartition(_SKILL_INSTRUCTION)
         return instruction.partition("\n\n[Runtime note:")[0] if found else ""
+    if is_machine_turn(text) or text.startswith(_LOADED_SKILL):
+        return ""
     # What follows is the contents of the files and pages that the turn names with `@`.
-    return "" if text.startswith(_AUTOMATED) else re.split(_ATTACHED, text, maxsplit=1)[0]
+    return re.split(_ATTACHED, text, maxsplit=1)[0]
+
+
+def is_machine_turn(text: str) -> bool:
+    return text.startswith(_MACHINE_TURNS)
 
 
 def split_speaker(text: str) -> tuple[str | None, str | None, str]:
@@ -71,7 +77,7 @@ def split_speaker(text: str) -> tuple[str | None, str | None, str]:
         words = text[label.end() :]
         # Anyone can type a label into a message that is then quoted in front of theirs. Two labels prove nothing.
         return label[1], None if re.search(f"(?m)^{_NAME_AND_ID}", words) else label[2], words
-    if not text.startswith((_SKILL, *_AUTOMATED)) and (label := re.match(_NAME, text)):
+    if not text.startswith((_SKILL, _LOADED_SKILL, *_MACHINE_TURNS)) and (label := re.match(_NAME, text)):
         return label[1], None, text[label.end() :]
     return None, None, text
 

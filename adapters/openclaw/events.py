@@ -12,7 +12,7 @@ from ..chats import qualified_id, speaker_name, with_speaker
 from ..pi import Turn
 from ..records import RecordDecoder
 from ..text import join_text, parse_time, text_digest
-from .text import Prompt, prompts, reply
+from .text import Prompt, is_machine_turn, prompts, reply
 
 _NEWEST_FORMAT = 4
 _AUTOMATED_KEYS = ("cron", "subagent", "hook")
@@ -98,7 +98,7 @@ class Conversation(msgspec.Struct):
 
     def _prompts(self, event: Event, turn: _Turn, position: int) -> Iterator[Message]:
         said = prompts(join_text(turn.content), is_wrapped=not (turn.mark or isinstance(turn.content, str)))
-        human = [prompt for prompt in said if not prompt.is_automated]
+        human = [prompt for prompt in said if not is_machine_turn(prompt.text)]
         self.muted = not human or turn.provenance.kind != "external_user" or turn.display is False
         for number, prompt in enumerate(() if self.muted else human):
             message = self._message(event, "user", prompt.text, position, number)

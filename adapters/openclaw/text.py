@@ -8,7 +8,7 @@ import msgspec
 from ..records import RecordDecoder
 from ..text import without_injections, without_spans
 
-_AUTOMATED = (
+_MACHINE_TURNS = (
     "[OpenClaw ",
     "[cron:",
     "A new session was started via /new or /reset",
@@ -60,9 +60,9 @@ class Prompt(msgspec.Struct):
     is_local: bool = False
     """It has the time stamp that the gateway gives its own clients, and no sign of a chat channel."""
 
-    @property
-    def is_automated(self) -> bool:
-        return self.text.startswith(_AUTOMATED)
+
+def is_machine_turn(text: str) -> bool:
+    return text.startswith(_MACHINE_TURNS)
 
 
 def reply(text: str) -> str:

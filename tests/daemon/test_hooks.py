@@ -45,6 +45,18 @@ def test_machines_get_nothing_but_people_may_type_tags():
     assert parse("claude_code", "UserPromptSubmit", prompt="<div> needs an id").prompt == "<div> needs an id"
 
 
+def test_what_is_not_stored_as_a_persons_words_gets_no_memories_either():
+    assert parse("openclaw", "UserPromptSubmit", prompt="Pre-compaction memory flush. Save your notes.") is None
+    assert parse("gemini_cli", "BeforeAgent", prompt="System: Please continue.") is None
+    assert hermes(user_message="[Your active task list has two items]") is None
+
+
+def test_a_prompt_that_only_opens_like_a_machines_gets_its_memories():
+    assert parse("gemini_cli", "BeforeAgent", prompt="Please continue.") is None
+    assert parse("gemini_cli", "BeforeAgent", prompt="Please continue. Then add a route.").kind == "prompt"
+    assert hermes(user_message='[IMPORTANT: The "glaze" skill is loaded.]\n\nadd a route').kind == "prompt"
+
+
 def test_gemini_gets_nothing_at_the_start_and_its_brief_again_after_resuming(open_service):
     service = open_service()
     service.memories.write("I am a potter.", "global", "cli", "identity")
