@@ -35,7 +35,8 @@ def summed_up(clause: Clause, changed: bool) -> Clause:
     topic = [word.meaning for word in clause.words if word.role in _TOPICAL and word not in clause.chosen]
     topic = [meaning for meaning in topic if not any(meaning in each for each in implied)] if implied else topic
     meanings = [word.meaning for word in clause.words + clause.rejected]
-    meanings += [each for meaning in meanings if meaning in stand_ins for each in stand_ins[meaning]]
+    if clause.chosen:
+        meanings += [each for meaning in meanings if meaning in stand_ins for each in stand_ins[meaning]]
     return Clause(*clause[:4], changed, clause.aside, clause.purpose, clause.limits, tuple(topic), tuple(meanings))
 
 

@@ -3,73 +3,22 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from .difference import NOTHING, QUANTITY, Difference
 from .lexicon import Family, Word, lexicon
-from .reader import Clause
+from .reader import Clause, has_rival
 from .slots import VALUES
 
 Clash = Literal["conflict", "doubt"]
 
-_NOTHING: frozenset[str] = frozenset()
-_QUANTITY = Family("topic", _NOTHING, _NOTHING)
-_CLOCK = Family("topic", _NOTHING, frozenset({"every:86400", "every:604800", "morning", "afternoon", "evening"}))
-_NAME = Family("topic", _NOTHING, frozenset({"directory", "prefix", "address", "channel", "command"}))
+_CLOCK = Family("topic", NOTHING, frozenset({"every:86400", "every:604800", "morning", "afternoon", "evening"}))
+_NAME = Family("topic", NOTHING, frozenset({"directory", "prefix", "address", "channel", "command"}))
 _UNLISTED = {"clock": _CLOCK, "path": _NAME}
 _ACTS = frozenset({"keep", "run", "write", "create", "send", "show", "start"})
 _MAKING = frozenset({"keep", "write", "create", "show"})
 _PLACING = frozenset({"keep", "send", "host", "listen", "directory", "address"})
 _ASPECTS = frozenset({"time", "version", "value", "place", "period", "first", "start", "end", "up", "down"})
 _BOUNDS = frozenset({"max", "min", "exceed"})
-_LABELS = frozenset({"directory", "address", "channel", "command", "region", "port", "name", "branch", "bucket"})
 _SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
-
-
-class Difference:
-    """The words that two clauses share, and those that each has alone."""
-
-    def __init__(self, a: Clause, b: Clause) -> None:
-        self.clauses = a, b
-        self.meanings = mine, theirs = {word.meaning for word in a.words}, {word.meaning for word in b.words}
-        common = (mine & theirs) | _stand_ins(mine - theirs, theirs - mine)
-        self.shared = {word for word in a.words + b.words if word.meaning in common}
-        implies = lexicon().implies
-        said = common.union(*[implies[meaning] for meaning in common if meaning in implies])
-        self.own = tuple([word for word in clause.words if word.meaning not in said] for clause in (a, b))
-        self.changed = a.changed or b.changed
-        # "The app" goes without saying, unless the other clause is about something else.
-        if not all(any(word.role not in ("weak", "action", "open", *VALUES) for word in own) for own in self.own):
-            self.own = tuple([word for word in own if word.role != "general"] for own in self.own)
-
-    def subject(self, family: Family = _QUANTITY) -> set[Word]:
-        return {w for w in self.shared if w.role not in ("weak", "open") and w.meaning not in family.implied}
-
-    def framing(self) -> set[str]:
-        """A broad word that one clause has and the other does without: "in ISO format", "the #ops channel"."""
-        nouns = [
-            (word, clause)
-            for clause, own in zip(self.clauses, self.own, strict=True)
-            for word in own
-            if word.role not in ("weak", "action") or word.meaning == "file"
-        ]
-        if len({word for word, _ in nouns}) != 1:
-            return set()
-        word, clause = nouns[0]
-        is_label = word.meaning in _LABELS and any(each.role in ("name", "number") for each in self.shared)
-        return {word.meaning} if (is_label or word.role == "broad") and word not in clause.limits else set()
-
-    def applies(self, family: Family) -> bool:
-        """Are both clauses about the attribute that this family's values fill?"""
-        named = sum(not family.attributes.isdisjoint(meanings) for meanings in self.meanings)
-        if family.when == "named":
-            return named == 2
-        # A shared verb is no subject: one can teach both Go and Rust.
-        has_subject = any(word.role != "action" for word in self.subject(family))
-        return family.when != "topic" or named + self.changed > 1 or has_subject
-
-
-def _stand_ins(mine: set[str], theirs: set[str]) -> set[str]:
-    """The meanings that take each other's place, as in "runs on Heroku" and "deployed on Heroku"."""
-    known = lexicon().stand_ins
-    return {each for one in mine for other in known.get(one, ()) if other in theirs for each in (one, other)}
 
 
 def _covers(a: Clause, b: Clause) -> bool:
@@ -81,13 +30,13 @@ def agree(a: Clause, b: Clause) -> bool:
     """Do they say the same, so that either could go without loss?"""
     if a.negative != b.negative or not (_covers(a, b) and _covers(b, a)) or _rejects(a, b) or _rejects(b, a):
         return False
-    difference = Difference(a, b)
     if not (_adds_no_rejection(a, b) and _adds_no_rejection(b, a)):
         return False
+    difference = Difference(a, b)
     values = [word for word in difference.shared if word.role in VALUES]
-    if _contrary(difference, _BOUNDS) or _contrary(difference, _ASPECTS):
+    if difference.contrary(_BOUNDS) or difference.contrary(_ASPECTS):
         return False
-    if _contrary(difference, _ACTS) and not values:
+    if difference.contrary(_ACTS) and not values:
         acts = {word.meaning for own in difference.own for word in own} & _ACTS
         if len(difference.subject()) < 2 or not acts <= _MAKING:
             return False
@@ -114,6 +63,8 @@ def _unsaid(family: Family) -> set[str]:
 
 def _adds_no_rejection(a: Clause, b: Clause) -> bool:
     """ "pnpm, not npm" says no more than "pnpm"."""
+    if not a.rejected:
+        return True
     families = {name for word in a.chosen for name in word.families if name != "name"}
     others = {word.meaning for word in b.rejected}
     return all(w.role == "weak" or w.meaning in others or not families.isdisjoint(w.families) for w in a.rejected)
@@ -122,23 +73,27 @@ def _adds_no_rejection(a: Clause, b: Clause) -> bool:
 def clash(a: Clause, b: Clause) -> Clash | None:
     if (a.negative and b.negative) or not (_covers(a, b) or _covers(b, a)):
         return None
-    if not (a.negative or b.negative or a.rejected or b.rejected or (a.chosen and b.chosen)):
+    if not (a.negative or b.negative or a.rejected or b.rejected or _may_be_rivals(a, b)):
         return None
     difference = Difference(a, b)
     verdicts = set(_opposed(difference) if a.negative != b.negative else _rivals(difference))
     return "conflict" if "conflict" in verdicts else "doubt" if "doubt" in verdicts else None
 
 
+def _may_be_rivals(a: Clause, b: Clause) -> bool:
+    return any("name" in (one.role, other.role) or has_rival(one, (other,)) for one in a.chosen for other in b.chosen)
+
+
 def _opposed(difference: Difference) -> Iterator[Clash | None]:
     """One clause forbids what the other asks for."""
     no = next(clause for clause in difference.clauses if clause.negative)
-    if not difference.subject() or _contrary(difference, _ACTS) or _contrary(difference, _BOUNDS):
+    if not difference.subject() or difference.contrary(_ACTS) or difference.contrary(_BOUNDS):
         return
     narrowing = [word for word in no.words if word in no.chosen or word.meaning in ("new", "exceed", "below")]
     if any(word in own for word in narrowing for own in difference.own):
         return
     values = [word for word in no.words if word in difference.shared]
-    for family in [_QUANTITY, *(_family(name) for word in values for name in word.families)]:
+    for family in [QUANTITY, *(_family(name) for word in values for name in word.families)]:
         extra = [
             [
                 w
@@ -167,7 +122,7 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
         # One names the other's choice as wrong, so the two need not be known as rivals.
         values = named | {word.meaning for word in mine + theirs if word.role != "number" or named & _numbers(a, b)}
         families = {name for word in a.words + b.words if word.meaning in values for name in word.families}
-        for family in [_QUANTITY, *map(_family, families)]:
+        for family in [QUANTITY, *map(_family, families)]:
             verdict = _verdict(difference, values, family, named=True)
             yield verdict and "doubt" if difference.shared.intersection(a.chosen, b.chosen) else verdict
     if not (mine and theirs) or any(word.role == "open" for word in a.words + b.words):
@@ -178,8 +133,8 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
         if name == "count":
             # A version is about whatever its owner is about.
             owners = (_family(each) for word in difference.shared if word.role == "value" for each in word.families)
-            family = family._replace(implied=_NOTHING.union(*(owner.implied for owner in owners)))
-        if difference.applies(family) and not (_contrary(difference, _BOUNDS) or _contrary(difference, _ASPECTS)):
+            family = family._replace(implied=NOTHING.union(*(owner.implied for owner in owners)))
+        if difference.applies(family) and not (difference.contrary(_BOUNDS) or difference.contrary(_ASPECTS)):
             names = _SCHEDULE & common if name in _SCHEDULE else {name}
             values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
             verdict = _verdict(difference, values, family, strict=name in _SCHEDULE or name not in lexicon().families)
@@ -206,7 +161,7 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
     subject = difference.subject()
     if not all(0 < len(set(values) & set(own)) < 4 for own in (mine, theirs)):
         return None
-    if _contrary(difference, _NAME.implied) or not subject.isdisjoint(a.chosen + b.chosen):
+    if difference.contrary(_NAME.implied) or not subject.isdisjoint(a.chosen + b.chosen):
         # With a value in common, the names are what the clauses are about.
         return None
     family = _single_attribute(difference, values)
@@ -232,12 +187,10 @@ def _single_attribute(difference: Difference, values: list[Word]) -> Family | No
     shared = {word.meaning for word in difference.shared}
     listed = [_family(name) for word in values if word.role == "value" for name in word.families]
     if fitting := [family for family in listed if not family.attributes.isdisjoint(shared)]:
-        return Family("topic", _NOTHING, _NOTHING.union(*(family.implied for family in fitting)))
+        return Family("topic", NOTHING, NOTHING.union(*(family.implied for family in fitting)))
     if all(word.families == ("path",) for word in values):
         if subject and any(not _PLACING.isdisjoint(meanings) for meanings in difference.meanings):
             return _NAME
-    elif shared & {"keep", "host"} and any(word.role in ("topic", "unknown") for word in subject):
-        return _NAME
     elif ("keep" in shared and not subject) or (_family("place") in listed and difference.changed):
         # One may be the other's spelling, as Wuxi is of 无锡.
         unlisted = {word.meaning.isascii() for word in values if word.meaning not in lexicon().spellings}
@@ -305,10 +258,5 @@ def _numbers(a: Clause, b: Clause) -> set[str]:
     return {word.meaning for word in a.rejected + b.rejected if word.role == "number"}
 
 
-def _contrary(difference: Difference, meanings: frozenset[str]) -> bool:
-    """Has each clause its own one of these?"""
-    return all(any(word.meaning in meanings for word in own) for own in difference.own)
-
-
 def _family(name: str) -> Family:
-    return lexicon().families.get(name) or _UNLISTED.get(name, _QUANTITY)
+    return lexicon().families.get(name) or _UNLISTED.get(name, QUANTITY)

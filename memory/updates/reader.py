@@ -16,10 +16,12 @@ from .slots import (
     is_incidental,
     is_limit,
     is_restrictive,
+    sole_value,
 )
 
 _FIRST_PERSON = frozenset({"i", "iam", "i'm_on", "我"})
 _UNWANTED = frozenset({"unused", "unnecessary", "whitespace", "commented_out"})
+_CAREER = frozenset({"occupation", "seniority", "discipline"})
 _EMPLOYER = Word("employer", "single")
 _UNASKED = Word("unasked", "topic")
 
@@ -98,9 +100,7 @@ class _Reader:
         elif role in ("not", "omit", "optional", "without"):
             if self.span == "if" or (role in ("not", "without") and self.denied):
                 self.words.append(Word("not", "scope"))
-            elif role == "not" and self._at(at - 1) in self.chosen and has_rival(self._at(at + 1), self.chosen):
-                self.span = "rejected"
-            elif role == "without" and self.chosen and self._at(at + 1).role in (*VALUES, "action", "weak"):
+            elif self._rejects_next(at, role):
                 self.span = "rejected"
             else:
                 self.negative, self.denied = not self.negative, self.denied or role == "not"
@@ -124,6 +124,13 @@ class _Reader:
             self.negative ^= role == "consent"
         else:
             self._preposition(at, word)
+
+    def _rejects_next(self, at: int, role: str) -> bool:
+        """As in "tabs not spaces" and "Postgres without Docker"."""
+        after = self._at(at + 1)
+        if role == "without":
+            return bool(self.chosen) and after.role in (*VALUES, "action", "weak")
+        return role == "not" and self._at(at - 1) in self.chosen and has_rival(after, self.chosen)
 
     def _verb(self, at: int, word: Word) -> None:
         role, following = word.role, self._at(at + 1)
@@ -152,7 +159,7 @@ class _Reader:
         if role in ("before", "after", "beforehand", "afterwards"):
             step = 1 if role in ("before", "after") else -1
             anchor = self._at(at + step)
-            while anchor.role in ("subject", "weak", "every"):
+            while anchor.role in ("subject", "weak", "every") and self._at(at + 2 * step).role in CONTENT | {"subject"}:
                 at += step
                 anchor = self._at(at + step)
             if anchor.role in CONTENT and anchor.role != "number" and _UNASKED not in self.words:
@@ -167,7 +174,6 @@ class _Reader:
             self.chosen.clear()
             self.span = self.verb = ""
         elif role == "in" and self.span != "if":
-            self.purpose |= self._at(at + 1).families == ("path",)
             # "In Go" limits "use tabs in Go", and is the choice in "written in Go".
             has_object = self.chosen or (
                 self.verb in ("use", "prefer", "not") and self.words and self.words[-1].meaning != "reply"
@@ -196,7 +202,7 @@ class _Reader:
         if self.span == "rejected":
             self.rejected.append(word)
             return
-        if (word.role in ("unknown", "broad") or word.meaning in ("web", "region", "bucket")) and self._classifies(at):
+        if at == len(self.part) - 1 and self._classifies(at, word):
             word = Word(word.meaning, "weak")
         elif word.role == "unknown":
             slot = self._slot(at)
@@ -206,6 +212,8 @@ class _Reader:
                 word = Word(word.meaning, "action")
         if word.role in VALUES and is_chosen(word, self._slot(at)):
             self.chosen.append(word)
+            before = self._at(at - 1)
+            self.purpose |= word.families == ("path",) and (before.role in ("in", "to") or before.meaning == "is_on")
             if self.span == "origin":
                 self.origins.append(word)
         elif word.role == "action" and (self.span in ("if", "for") or is_restrictive(self._slot(at))):
@@ -216,11 +224,12 @@ class _Reader:
             self.limits.append(word)
         self.words.append(word)
 
-    def _classifies(self, at: int) -> bool:
+    def _classifies(self, at: int, word: Word) -> bool:
         """Does a last noun only say what the value is: "is a Hugo site", "in the Dublin region"?"""
         value, link = self._at(at - 1), self._at(at - 2)
-        is_last = self._at(at + 1) is EDGE and link.meaning.isascii()
-        return is_last and value.role == "value" and value in self.chosen and link.role in ("be", "in", "to")
+        is_kind = word.role in ("unknown", "broad") or word.meaning in ("web", "region")
+        is_linked = link.role in ("be", "in", "to") and link.meaning.isascii()
+        return is_kind and is_linked and value.role == "value" and value in self.chosen
 
     def _slot(self, at: int) -> Slot:
         before = self._at(at - 1)
@@ -234,18 +243,19 @@ class _Reader:
         if "work" in meanings and any(word.role == "name" or "company" in word.families for word in self.chosen):
             self.words = [_EMPLOYER if word.meaning == "work" else word for word in self.words]
             meanings.add("employer")
-        if "team" in meanings and self.part[0].meaning in _FIRST_PERSON and len(self.words) > 1:
-            self._settle_team()
-        has_no_subject = self.part[0].role == "now" and self._at(1).role == "be"
-        if has_no_subject and any("occupation" in word.families for word in self.words):
-            self.words.append(Word("iam", "weak"))
+        if "team" in meanings:
+            self._settle_team("owner" in meanings and not self.chosen)
+        jobs = [word for word in self.words if not _CAREER.isdisjoint(word.families)] if self.changed else []
+        if jobs and all(word in jobs or word.role == "weak" for word in self.words):
+            # Chinese leaves out the "I am" of a new job.
+            self.words, self.chosen = [*self.words, Word("iam", "weak")], jobs
             meanings.add("iam")
         if not meanings.isdisjoint(("min", "max", "below")):
             # A bound has one value, even if it is worded as a permission.
             self.words = [word for word in self.words if word.meaning not in ("may", "support")]
         # "Backend" is a value in "I am a backend developer", and a subject anywhere else.
         families = lexicon().families
-        self.chosen = self.chosen or self._sole_value()
+        self.chosen = self.chosen or sole_value(self.words)
         self.chosen = [
             word
             for word in self.chosen
@@ -255,21 +265,14 @@ class _Reader:
             )
         ]
 
-    def _sole_value(self) -> list[Word]:
-        """Wherever it stands, a value is chosen if the rest only says what it is for: "UUID primary keys"."""
-        families = lexicon().families
-        for word in self.words:
-            for family in [families[each] for each in word.families if each in families]:
-                rest = {each.meaning for each in self.words if each != word and each.role not in ("weak", "general")}
-                if rest & family.attributes and rest <= family.implied:
-                    return [word]
-        return []
-
-    def _settle_team(self) -> None:
-        """In "I am on the search team", search is a name."""
-        if self.words[-1].meaning == "team" and self.words[-2].role not in ("weak", "open"):
-            self.words[-2:] = name(self.words[-2].meaning), Word("my team", "single")
-            self.chosen.append(self.words[-2])
+    def _settle_team(self, owns: bool) -> None:
+        """In "I am on the search team" and "the search team owns it", search is a name."""
+        at = next(at for at, word in enumerate(self.words) if word.meaning == "team")
+        before = self.words[at - 1]
+        is_mine = self.part[0].meaning in _FIRST_PERSON and at == len(self.words) - 1 and before.role != "weak"
+        if at and before.role not in ("single", "open") and (owns or is_mine):
+            self.words[at - 1 : at + 1] = name(before.meaning), Word("team" if owns else "my team", "single")
+            self.chosen.append(self.words[at - 1])
 
     def _reject_origin(self) -> None:
         """In "from X to Y", "replace X with Y" and "X 换成 Y", X is what was left."""

@@ -1,5 +1,6 @@
 """What a word's place in its clause says about it: is it the value that is chosen, a name, or a mere verb?"""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from .lexicon import Family, Word, lexicon
@@ -35,6 +36,12 @@ class Slot(NamedTuple):
         return self.rest[distance - 1] if distance <= len(self.rest) else EDGE
 
 
+@lru_cache(1024)
+def _families_of(word: Word) -> tuple[Family, ...]:
+    known = lexicon().families
+    return tuple(known[name] for name in word.families if name in known)
+
+
 def holds_name(slot: Slot) -> bool:
     """Is an unknown word where only a name can be?"""
     before, after = slot.before, slot.ahead()
@@ -46,14 +53,12 @@ def holds_name(slot: Slot) -> bool:
 
 
 def is_incidental(slot: Slot) -> bool:
-    """Is an unknown word a verb, or a description of the value, rather than part of the subject?"""
+    """Is an unknown word a verb, or an adjective of the value, rather than part of the subject?"""
     before, after = slot.before, slot.ahead()
     if slot.span or not before.meaning.isascii():
         return False
     if before.role in ("subject", "verb"):
         return before.meaning not in ("has", "have")
-    if before.role == "value" and slot.follows_choice:
-        return after.role not in CONTENT
     return after.role == "value" and before.role in ("be", "use") and slot.ahead(2).role not in CONTENT
 
 
@@ -77,7 +82,7 @@ def is_chosen(word: Word, slot: Slot) -> bool:
         return False
     if word.role == "number":
         return not _is_label(slot)
-    families = [family for name in word.families if (family := lexicon().families.get(name))]
+    families = _families_of(word)
     if any(family.when == "trait" for family in families):
         # But not in "small changes need no review".
         is_subject = after.role in CONTENT and not slot.verb and slot.ahead(2).role in VERBS
@@ -94,6 +99,16 @@ def is_chosen(word: Word, slot: Slot) -> bool:
     return _is_chosen_subject(word, slot, families)
 
 
+def sole_value(words: list[Word]) -> list[Word]:
+    """Wherever it stands, a value is chosen if the rest only says what it is for: "UUID primary keys"."""
+    for word in words:
+        if word.role == "value":
+            rest = {each.meaning for each in words if each != word and each.role not in ("weak", "general")}
+            if any(rest & family.attributes and rest <= family.implied for family in _families_of(word)):
+                return [word]
+    return []
+
+
 def _is_label(slot: Slot) -> bool:
     """The number in "port 80 is open", or in "Python 2 code"."""
     before, after = slot.before, slot.ahead()
@@ -105,7 +120,7 @@ def _is_label(slot: Slot) -> bool:
     return in_subject and any(word.role in CONTENT for word in slot.rest)
 
 
-def _is_chosen_subject(word: Word, slot: Slot, families: list[Family]) -> bool:
+def _is_chosen_subject(word: Word, slot: Slot, families: tuple[Family, ...]) -> bool:
     """Ahead of the verb, a value is chosen if it does a job or the rest names its attribute: "Redis is our cache"."""
     after, rest = slot.ahead(), slot.rest
     if after.role in ("change", "quit") or (len(rest) < 3 and not any(each.role in CONTENT for each in rest)):

@@ -12,8 +12,9 @@ _HAN = "\u4e00-\u9fd5"
 _LETTER = rf"[^\W{_HAN}]"
 _TOKEN = "|".join(
     (
-        r"(?P<plain>[A-Za-z]+(?= |$))",
-        r"(?P<literal>@?[a-z]{2,9}://[^\s,;)`\"]*[A-Za-z0-9]|\d{4}-\d\d-\d\d[\dT:.Z]*(?<![.:]))",
+        r"(?P<plain>(?:[A-Za-z]++(?: |$))++)",
+        r"(?P<literal>@?[a-z]{2,9}://[^\s,;)`\"]*[A-Za-z0-9]|\d{4}-\d\d-\d\d[\dT:.Z]*(?<![.:])"
+        r"|(?:\d{1,3}\.){3}\d{1,3}(?![\d.]?\d)|[YMD]{2,4}(?:-[YMD]{2,4}){2})",
         rf"(?P<quantity>{quantities.QUANTITY})",
         rf"(?P<han>(?:(?!每|[上中下早晚凌][午上晨] ?\d)[{_HAN}])+|[{_HAN}])",
         rf"(?P<word>(?:(?<!{_LETTER})(?:--?|[.~]{{0,2}}/|[.#@$]))?{_LETTER}+(?:[-./':@]{_LETTER}+)*(?:\+\+|[#/])?)",
@@ -29,13 +30,13 @@ _DERIVED = re.compile(r"(?<=...[ts])ions?$|(?<=....)(?:ly|ments?|ness)$")
 _BRITISH = re.compile(r"(?<=...[iy])s(?=(?:e[sd]?|ing|ations?)$)|(?<=...o)u(?=rs?$)")
 _VERSIONED = re.compile(r"([A-Za-z]{3,})(\d+)")
 _CONTRACTION = re.compile(r"'(?:s|d|ll|ve|re)$")
-_PATH = re.compile(r"[/.@#]|^__")
+_PATH = re.compile(r"[/.@#:]|^__")
 _LEADS_TO_NAME = frozenset({"use", "prefer", "instead", "over", "change", "replace", "quit"})
 _PLAIN_NOUNS = frozenset({"topic", "broad", "single"})
 _FAMILIAR = "小老阿"
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜"
-    "崔钟谭陆汪范金石廖贾夏韦傅邹孟熊秦邱江尹薛"
+    "崔钟谭陆汪范金石廖贾夏韦傅邹孟熊秦邱江尹薛方顾齐鲁纪樊侯雷戴孔汤康洪葛邵郝钱柳岳倪俞殷"
 )
 _FIRMS = frozenset({"科技", "网络", "集团", "公司", "银行", "软件", "信息", "智能", "电子", "互娱", "传媒"})
 _LONGEST_PHRASE = 5
@@ -55,7 +56,7 @@ def read(text: str) -> list[Word]:
     for match in _token().finditer(quantities.with_digits(plain(text.replace("’", "'")))):
         kind = match.lastgroup
         if kind == "plain":
-            run.append(match[0])
+            run += match[0].split()
             continue
         if kind == "word":
             run += _taken_apart(match[0])
@@ -82,14 +83,15 @@ def read(text: str) -> list[Word]:
     return words
 
 
-def _taken_apart(spelling: str) -> list[str]:
+@lru_cache(8192)
+def _taken_apart(spelling: str) -> tuple[str, ...]:
     """The words of "end-to-end", "utf-8" or "Vue3". A flag, a path or a name such as "eu-west-2" stays whole."""
     versioned = _VERSIONED.fullmatch(spelling)
     if versioned and not lexicon().find(spelling.lower()) and _entry(versioned[1])[2].role == "value":
-        return [versioned[1], versioned[2]]
+        return versioned[1], versioned[2]
     parts = spelling.split("-")
     is_prose = all(part.isalpha() for part in parts) or lexicon().find("_".join(parts).lower())
-    return parts if is_prose else [spelling]
+    return tuple(parts) if is_prose else (spelling,)
 
 
 def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese: bool) -> None:

@@ -5,7 +5,7 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lored.memory.updates import analyse, canonical, relate
@@ -79,6 +79,18 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=10).map
 def test_any_text_can_be_judged(first, second):
     assert judge(first, second) == judge(second, first)
     assert judge(first, first) == "same"
+
+
+CHARACTERS = st.characters() | st.characters(min_codepoint=0x4E00, max_codepoint=0x9FFF) | st.sampled_from("x1 <!-.$")
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text(CHARACTERS, max_size=8), st.sampled_from(SENTENCES), st.integers(0, 30))
+@example("x<!--中", "", 0)
+@example("\ud800²٣", "Standup is at 9", 14)
+def test_stray_characters_in_a_statement_raise_no_error(stray, sentence, at):
+    damaged = sentence[:at] + stray + sentence[at:]
+    assert judge(damaged, sentence) == judge(sentence, damaged)
 
 
 def test_chinese_is_cut_with_both_dictionaries():
