@@ -10,6 +10,9 @@ import msgspec
 
 Role = Literal["user", "assistant"]
 
+BATCH_BYTES = 8 << 20
+BATCH_MESSAGES = 1000
+
 
 class Message(msgspec.Struct, kw_only=True, gc=False):
     """One turn of conversation, with harness boilerplate and our own injections removed."""
@@ -53,6 +56,10 @@ class Batch(msgspec.Struct, kw_only=True):
     """A sign that the format has changed, in words fit for `status`. Never conversation text."""
     ignored: bool = False
     """The source is known to hold no conversation, like a sub-agent's log: growth without messages is no drift."""
+
+    @property
+    def is_full(self) -> bool:
+        return self.consumed >= BATCH_BYTES or len(self.messages) >= BATCH_MESSAGES
 
 
 class SourceError(Exception):

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from .base import Batch, SourceError
-from .jsonl import BATCH_MESSAGES, Parser, R, S
+from .base import BATCH_MESSAGES, Batch, SourceError
+from .jsonl import Parser, R, S
 from .lines import open_regular
 from .text import cleaned
 

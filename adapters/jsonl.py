@@ -10,13 +10,11 @@ from typing import BinaryIO, Generic, TypeVar
 
 import msgspec
 
-from .base import Batch, Message, SourceError
+from .base import BATCH_BYTES, BATCH_MESSAGES, Batch, Message, SourceError
 from .lines import LINE_ENDS, MAX_LINE_BYTES, is_compressed, lines_from, open_regular
 from .records import RecordDecoder
 from .text import cleaned
 
-BATCH_BYTES = 8 << 20
-BATCH_MESSAGES = 1000
 _SAMPLES = 16
 _SAMPLE_BYTES = 2048
 _SKIPS_THAT_SUGGEST_DRIFT = 10

@@ -25,14 +25,20 @@ class Turn(msgspec.Struct, gc=False):
 
 
 class Entry(msgspec.Struct, gc=False):
-    """A line of a session. `cwd` and `version` belong to the header, whose `id` is the session's."""
+    """What any line may have. `cwd` and `version` belong to the header, whose `id` is the session's."""
 
     type: str = ""
     id: str = ""
     timestamp: str | float | None = None
     cwd: str | None = None
     version: int = 1
+
+
+class _Line(Entry, gc=False):
     message: Turn | None = None
+
+
+_ENTRY = RecordDecoder(Entry)
 
 
 class _Settings(msgspec.Struct, rename="camel"):
@@ -48,10 +54,10 @@ class _State(msgspec.Struct):
     """How many earlier turns bear the same time."""
 
 
-class _Parser(Parser[Entry, _State]):
-    decoder = RecordDecoder(Entry)
+class _Parser(Parser[_Line, _State]):
+    decoder = RecordDecoder(_Line)
 
-    def parse(self, record: Entry, offset: int) -> Iterable[Message]:
+    def parse(self, record: _Line, offset: int) -> Iterable[Message]:
         if record.type == "session":
             self.state.session, self.state.folder = record.id or self.state.session, record.cwd
             if record.version > _NEWEST_FORMAT:
@@ -100,8 +106,9 @@ def _typed(text: str) -> str:
     return text[start:]
 
 
-def _started(source: str) -> float:
-    return max((parse_time(header.timestamp) for header in first_records(source, _Parser.decoder, 1)), default=0.0)
+def started(source: str) -> float:
+    """The time in a session's header."""
+    return max((parse_time(header.timestamp) for header in first_records(source, _ENTRY, 1)), default=0.0)
 
 
 class Pi(Adapter):
@@ -123,4 +130,4 @@ class Pi(Adapter):
         return read_jsonl(source, cursor, _Parser(_State(session=Path(source).stem.rpartition("_")[2])))
 
     def in_reading_order(self, sources: list[str]) -> list[str]:
-        return sorted(sources, key=_started)
+        return sorted(sources, key=started)

@@ -10,8 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from .base import Batch, SourceError
-from .jsonl import BATCH_BYTES, BATCH_MESSAGES
+from .base import BATCH_MESSAGES, Batch, SourceError
 from .records import RecordDecoder
 from .stamps import file_versions
 from .text import cleaned, text_digest
@@ -121,10 +120,6 @@ class Database:
         present = self.columns(table)
         return ", ".join('"{}"'.format(name.replace('"', '""')) if name in present else "NULL" for name in names)
 
-    @property
-    def page_is_full(self) -> bool:
-        return self.batch.consumed >= BATCH_BYTES
-
 
 def _lenient_text(data: bytes) -> str:
     return data.decode(errors="replace")
@@ -190,7 +185,7 @@ class Table(msgspec.Struct, frozen=True):
             last = msgspec.convert(values[0], int)
             if (row := database.convert(values[1:], shape)) is not None:
                 yield row
-            if database.page_is_full:
+            if database.batch.is_full:
                 break
         marks[:] = self.marks_at(database, last)
 

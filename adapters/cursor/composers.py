@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import msgspec
 
 from ..base import Message
-from ..jsonl import BATCH_MESSAGES
 from ..records import RecordDecoder
 from ..sqlite import Database
 from ..text import parse_time
@@ -134,9 +133,7 @@ def still_holds(database: Database, composer: Composer, progress: Progress) -> b
 def advance(database: Database, composer: Composer, progress: Progress, *, is_live: bool) -> bool:
     """Add a conversation's next messages to the batch. False if the page filled up first."""
     batch, thread, entries = database.batch, progress.thread, composer.entries
-    while progress.done < len(entries):
-        if database.page_is_full or len(batch.messages) >= BATCH_MESSAGES:
-            break
+    while progress.done < len(entries) and not batch.is_full:
         bubble_id = entries[progress.done].bubble_id
         if (bubble := _bubble(database, thread.session, composer, entries[progress.done])) is None:
             progress.missing.append(bubble_id)

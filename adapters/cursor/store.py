@@ -8,7 +8,6 @@ import msgspec
 
 from ..base import Batch, SourceError
 from ..folders import read_settings
-from ..jsonl import BATCH_MESSAGES
 from ..records import RecordDecoder
 from ..sqlite import Database, read_database
 from ..text import Block, join_text, parse_time
@@ -71,7 +70,7 @@ def _read_page(database: Database, state: _State) -> bool:
         created = parse_time(meta.created_at or beside.created_at_ms) or database.path.stat().st_mtime
         state.thread, state.done = Thread(folder.name, beside.cwd, time=created), 0
     state.thread.model = meta.last_used_model
-    while state.done < len(listed) and not database.page_is_full and len(batch.messages) < BATCH_MESSAGES:
+    while state.done < len(listed) and not batch.is_full:
         for turn in _turns(database, listed[state.done]):
             batch.messages += state.thread.agent_turn(turn.role, join_text(turn.content), state.done)
         state.done += 1

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..base import Adapter, Batch
 from ..folders import moved_by
+from ..pi import started
 from ..stamps import database_stamp
 
 _UNDER_AN_AGENT = ("agent/openclaw-agent.sqlite", "sessions/*.jsonl.reset.*", "sessions/*.jsonl")
@@ -46,8 +47,6 @@ class OpenClaw(Adapter):
         return 0 if _is_copy_or_trace(source) else super().stamp(source)
 
     def in_reading_order(self, sources: list[str]) -> list[str]:
-        from .transcript import started
-
         return sorted(sources, key=lambda source: 0.0 if source.endswith(".sqlite") else started(source))
 
 

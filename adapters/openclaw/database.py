@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..base import Batch, SourceError
-from ..jsonl import BATCH_MESSAGES
+from ..base import BATCH_MESSAGES, Batch, SourceError
 from ..lines import MAX_LINE_BYTES
 from ..sqlite import Database, Marks, Row, Table, read_database
 from ..text import parse_time
@@ -77,7 +76,7 @@ class _Page:
         session = next(iter(rereads))
         start = rereads.pop(session)
         for number, row in enumerate(self._rows_of(session, "seq >= ? ORDER BY seq", start)):
-            if number == BATCH_MESSAGES or self._database.page_is_full:
+            if number == BATCH_MESSAGES or self._database.batch.is_full:
                 rereads[session] = row.seq
                 return
             self._take(row)

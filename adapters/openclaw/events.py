@@ -9,7 +9,7 @@ import msgspec
 
 from ..base import Message, Role
 from ..chats import qualified_id, speaker_name, with_speaker
-from ..pi import Turn
+from ..pi import Entry, Turn
 from ..records import RecordDecoder
 from ..text import join_text, parse_time, text_digest
 from .text import Prompt, is_machine_turn, prompts, reply
@@ -42,14 +42,7 @@ class _Turn(Turn, gc=False):
     speaker: object = None
 
 
-class Event(msgspec.Struct, gc=False):
-    """`cwd` and `version` belong to the header, whose `id` is the session's."""
-
-    type: str = ""
-    id: str = ""
-    timestamp: str | float | None = None
-    cwd: str | None = None
-    version: int = 1
+class Event(Entry, gc=False):
     message: _Turn | None = None
     speaker: object = None
 

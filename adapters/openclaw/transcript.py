@@ -7,8 +7,7 @@ import msgspec
 
 from ..base import Batch, Message
 from ..chats import SessionIndex
-from ..jsonl import Parser, first_records, read_jsonl
-from ..text import parse_time
+from ..jsonl import Parser, read_jsonl
 from .events import Conversation, Event, event_decoder, is_automated_key
 
 
@@ -45,10 +44,6 @@ class _Parser(Parser[Event, _State]):
                 self.state.channel = route.origin.provider
         self.state.events += 1
         return self.state.take(record, self.state.events - 1)
-
-
-def started(source: str) -> float:
-    return max((parse_time(header.timestamp) for header in first_records(source, event_decoder(""), 1)), default=0.0)
 
 
 def read_transcript(source: str, cursor: bytes | None, user_field: str) -> Iterator[Batch]:

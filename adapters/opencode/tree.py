@@ -8,7 +8,6 @@ import msgspec
 
 from ..base import Batch, SourceError
 from ..folders import read_small
-from ..jsonl import BATCH_BYTES, BATCH_MESSAGES
 from ..lines import MAX_LINE_BYTES, open_regular
 from ..records import RecordDecoder
 from ..text import cleaned, text_digest
@@ -56,7 +55,7 @@ def read_tree(source: str, cursor: bytes | None) -> Iterator[Batch]:
     batch = Batch(messages=[], cursor=b"", restarted=restarted, ignored=bool(session.parent_id))
     place.held = [name for name in place.held if not _take(f"{folder}/{name}", session, batch)]
     for name in names[place.listed :]:
-        if batch.consumed >= BATCH_BYTES or len(batch.messages) >= BATCH_MESSAGES:
+        if batch.is_full:
             yield _closed(batch, place, names)
             batch = Batch(messages=[], cursor=b"")
         place.listed += 1

@@ -7,7 +7,7 @@ from support.logs import appends, assert_piecewise_equals_backfill, backfill, js
 
 
 def meta(n, second=0, **more):
-    return codex("session_meta", second, id=uuid7(n), cwd="/work/kiln", **more)
+    return codex("session_meta", second, id=uuid7(n), cwd="/src/kiln", **more)
 
 
 def turn(n):
@@ -23,7 +23,7 @@ def test_replies_carry_the_latest_model_and_the_first_headers_thread(tmp_path):
     records = *FIXTURES["codex"].records, codex("turn_context", model="opus"), codex_said("agent", "Cooling.")
     messages = read(tmp_path, *records).messages
     assert [(m.provider, m.model) for m in messages[-2:]] == [("acme", "sonnet"), ("acme", "opus")]
-    assert {(m.session, m.folder) for m in messages} == {(uuid7(1), "/work/kiln")}
+    assert {(m.session, m.folder) for m in messages} == {(uuid7(1), "/src/kiln")}
 
 
 def test_migration_archiving_and_compression_add_nothing(tmp_path):
@@ -99,11 +99,11 @@ def test_files_from_before_the_envelope_are_read(tmp_path):
     def item(role, words):
         return {"type": "message", "id": None, "role": role, "content": [text(words, "input_text")]}
 
-    context = item("user", "<environment_context>\n  <cwd>/work/kiln</cwd>\n</environment_context>")
+    context = item("user", "<environment_context>\n  <cwd>/src/kiln</cwd>\n</environment_context>")
     header = {"id": "s1", "timestamp": at(0), "instructions": None}
     follower = read(tmp_path, header, {"record_type": "state"}, context, item("user", "Hi"), item("assistant", "Yes?"))
     assert follower.turns == [("s1", "user", "Hi"), ("s1", "assistant", "Yes?")]
-    assert follower.messages[0].folder == "/work/kiln"
+    assert follower.messages[0].folder == "/src/kiln"
 
 
 def test_replies_without_known_events_are_reported(tmp_path):

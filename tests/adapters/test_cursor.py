@@ -90,10 +90,10 @@ def test_leftovers_simulated_turns_sub_agents_and_broken_values_are_passed(edito
     editor.put(f"bubbleId:s1:{editor.list_bubble('s1', 'user')}", b"{broken")
     editor.say("s1", "user", "", rawText="Raw.")
     editor.put("composerData:null", None)
-    editor.open("helper")
-    editor.insert("composerHeaders", composerId="helper", isSubagent=1)
+    editor.open("subagent")
+    editor.insert("composerHeaders", composerId="subagent", isSubagent=1)
     for log in (editor, CursorTranscripts(tmp_path)):
-        log.talk("helper", "Search.")
+        log.talk("subagent", "Search.")
     assert (new_texts(read), read.skipped) == (["Raw."], 1)
 
 

@@ -86,14 +86,14 @@ def test_an_oversized_document_is_skipped_and_counted(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("project", "path", "content"),
     [
-        ("kiln", "tmp/kiln/.project_root", b"/work/kiln\n"),
-        ("kiln", "projects.json", b'{"projects": {"/work/other": "other", "/work/kiln": "kiln"}}'),
-        (hashlib.sha256(b"/work/kiln").hexdigest(), "trustedFolders.json", b'{"/work/kiln": "TRUST_FOLDER"}'),
+        ("kiln", "tmp/kiln/.project_root", b"/src/kiln\n"),
+        ("kiln", "projects.json", b'{"projects": {"/src/other": "other", "/src/kiln": "kiln"}}'),
+        (hashlib.sha256(b"/src/kiln").hexdigest(), "trustedFolders.json", b'{"/src/kiln": "TRUST_FOLDER"}'),
     ],
 )
 def test_the_project_folder_is_found_beside_the_logs(tmp_path, project, path, content):
     write(tmp_path / path, content)
-    assert read(tmp_path, HEADER, gemini("user", "1", "ok"), project=project).messages[0].folder == "/work/kiln"
+    assert read(tmp_path, HEADER, gemini("user", "1", "ok"), project=project).messages[0].folder == "/src/kiln"
 
 
 def test_replies_of_an_unknown_type_are_reported(tmp_path):

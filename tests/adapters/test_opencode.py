@@ -69,8 +69,8 @@ def test_forks_sub_agents_and_summaries_add_nothing(layout, tmp_path):
     log.open("fork")
     log.say("fork", "user", "Heat it.", created=said_at)
     log.say("fork", "user", "Heat it.")
-    log.open("helper", parent="s1")
-    log.talk("helper", "Search.", "Found.")
+    log.open("subagent", parent="s1")
+    log.talk("subagent", "Search.", "Found.")
     read.poll()
     assert sorted(read.turns) == [("fork", "user", "Heat it."), ("s1", "user", "Heat it.")]
 

@@ -23,7 +23,7 @@ def text(words, kind="text"):
 def claude(kind, uuid, content, second=0, session="s1", model="sonnet", **more):
     message = {"role": kind, "content": content} | ({"model": model} if kind == "assistant" else {})
     head = {"type": kind, "message": message, "uuid": uuid, "sessionId": session}
-    return head | {"timestamp": at(second), "cwd": "/work/kiln"} | more
+    return head | {"timestamp": at(second), "cwd": "/src/kiln"} | more
 
 
 def codex(kind, second=0, /, **payload):
@@ -47,7 +47,7 @@ def rollout(n):
 
 
 def pi_header(session, second=0, version=3):
-    return {"type": "session", "version": version, "id": session, "timestamp": at(second), "cwd": "/work/kiln"}
+    return {"type": "session", "version": version, "id": session, "timestamp": at(second), "cwd": "/src/kiln"}
 
 
 def pi(role, content, second):
@@ -68,7 +68,7 @@ _QUEUED = {"type": "queued_command", "commandMode": "prompt", "prompt": [text("o
 FIXTURES = {
     "claude_code": Fixture(
         ".claude/projects",
-        "-work-kiln/s1.jsonl",
+        "-src-kiln/s1.jsonl",
         [
             {"type": "queue-operation", "timestamp": at(0), "content": "ok"},
             claude("user", "u1", f"{INJECTION}\nok", 1),
@@ -86,7 +86,7 @@ FIXTURES = {
         ".codex/sessions",
         rollout(1),
         [
-            codex("session_meta", id=uuid7(1), cwd="/work/kiln", source="cli", model_provider="acme"),
+            codex("session_meta", id=uuid7(1), cwd="/src/kiln", source="cli", model_provider="acme"),
             codex("session_meta", id=uuid7(0), cwd="/elsewhere"),
             codex("turn_context", model="sonnet"),
             codex("response_item", type="message", role="user", content=[text("ok", "input_text")]),
@@ -101,7 +101,7 @@ FIXTURES = {
     ),
     "pi": Fixture(
         ".pi/agent/sessions",
-        "--work-kiln--/2026-03-01_s1.jsonl",
+        "--src-kiln--/2026-03-01_s1.jsonl",
         [
             pi_header("s1"),
             pi("system", "You are pi.", 1),
