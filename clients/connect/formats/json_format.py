@@ -9,6 +9,8 @@ import json5
 from . import Format, Keys, Value, nested
 from .spans import Span, add_entry, literal, remove_entry, splice
 
+# The JSON5 parser needs ten seconds a megabyte, and Claude Code's file grows to many. No person keeps one that large.
+_MAX_JSON5_CHARACTERS = 250_000
 _TOKEN = re.compile(
     r"""
     //[^\n]*+ | /\*.*?\*/
@@ -41,9 +43,10 @@ class Json(Format):
 
 def _decode(text: str) -> Value:
     try:
-        # Claude Code's file grows to megabytes, which the JSON5 parser would take minutes over.
         return json.loads(text)
     except ValueError:
+        if len(text) > _MAX_JSON5_CHARACTERS:
+            raise
         return json5.loads(text)
 
 

@@ -122,6 +122,14 @@ def test_entries_are_found_again_after_the_harness_rewrote_its_file(home, cli, n
     assert not is_connected(HARNESS_OF[name])
 
 
+def test_a_huge_file_that_was_cut_off_is_refused_without_the_slow_parser(monkeypatch):
+    monkeypatch.delattr(json5, "loads")
+    content = json.dumps({"history": ["an earlier prompt"] * 100_000}).encode()
+    assert Document(Path("settings.json"), content).has(("history",))
+    with pytest.raises(ValueError, match="Expecting .* line"):
+        Document(Path("settings.json"), content[:-1])
+
+
 def dump(data, suffix, indent=2):
     if suffix == ".yaml":
         writer, output = YAML(), StringIO()
