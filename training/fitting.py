@@ -20,6 +20,8 @@ WORDING_GAIN = 4.0
 REGULARISATION = 0.1
 LABEL_WEIGHT = {"yes": 5.0, "maybe": 4.0, "no": 1.0}
 WRITTEN_WEIGHT = {"yes": 2.0, "no": 2.0}
+# The rest of a lasting turn is unlabelled, and often lasts too.
+UNLABELLED_WEIGHT = 0.3
 SMALLEST_WEIGHT = 0.02
 
 
@@ -54,8 +56,7 @@ def _rows(example: Example, author: str, weights: dict[str, float]) -> Iterator[
             readings = statements(own_prose(turn.text).sentences)
             for reading in readings:
                 lasts = _overlaps_gold(reading, example)
-                # The rest of a lasting turn is unlabelled, and often lasts too.
-                weight = weights[example.label] if lasts or example.label == "no" else 0.3
+                weight = weights[example.label] if lasts or example.label == "no" else UNLABELLED_WEIGHT
                 signs = model.cue_signs(reading.cues) + model.shape_signs(reading, len(readings))
                 yield Row(author, signs, model.wording(reading), lasts, weight)
 

@@ -109,6 +109,6 @@ def _environment() -> dict[str, str]:
 
 
 def _absolute(value: str) -> str:
-    """Some of these variables hold a name, such as a profile's, rather than a path."""
+    """OPENCODE_DB may hold a bare name, which stands for a file in OpenCode's own folder."""
     path = os.path.expanduser(value)
     return os.path.abspath(path) if os.sep in path or os.path.exists(path) else value

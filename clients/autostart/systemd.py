@@ -1,12 +1,12 @@
 """lored as a systemd user unit."""
 
-import os
 import re
 import shlex
 from importlib import resources
 from pathlib import Path
 from string import Template
 
+from ...adapters.folders import moved_by
 from .manager import Manager, attempt, run
 
 _UNIT = "lored.service"
@@ -20,7 +20,7 @@ class Systemd(Manager):
     advice = "Its log: `journalctl --user -u lored`. To keep it running after you log out: `loginctl enable-linger`."
 
     def __init__(self) -> None:
-        self.path = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser() / "systemd/user" / _UNIT
+        self.path = moved_by("XDG_CONFIG_HOME", Path.home() / ".config") / "systemd/user" / _UNIT
 
     def render(self, command: list[str], environment: dict[str, str]) -> str:
         if re.search(r"""["'\\]""", command[0]):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .formats import Format, Keys, Value, entries, nested
+from .formats import Format, Keys, Value, members, nested
 from .formats.json_format import Json
 from .formats.toml_format import Toml
 from .formats.yaml_format import Yaml
@@ -32,11 +32,11 @@ class Document:
     def get(self, keys: Keys) -> Value:
         value = self._data
         for key in keys:
-            value = dict(entries(value)).get(key)
+            value = dict(members(value)).get(key)
         return value
 
     def has(self, keys: Keys) -> bool:
-        return not keys or keys[-1] in dict(entries(self.get(keys[:-1])))
+        return not keys or keys[-1] in dict(members(self.get(keys[:-1])))
 
     def set(self, keys: Keys, value: Value) -> None:
         """Make `keys` hold `value`. Keys that a table has and `value` lacks are kept."""
@@ -76,7 +76,7 @@ def _with(old: Value, keys: Keys, value: Value) -> Value:
     """A copy of `old` that has `value` at `keys`."""
     if not keys:
         return value
-    children = dict(entries(old))
+    children = dict(members(old))
     children[keys[0]] = _with(children.get(keys[0]), keys[1:], value)
     if isinstance(keys[0], int):
         return list(children.values())
@@ -87,5 +87,5 @@ def _essence(value: Value) -> object:
     """`value` without its nulls and empty containers, which the formats spell in more than one way."""
     if not isinstance(value, dict | list):
         return value
-    kept = {str(key): essence for key, child in entries(value) if (essence := _essence(child)) is not None}
+    kept = {str(key): essence for key, child in members(value) if (essence := _essence(child)) is not None}
     return (kept if isinstance(value, dict) else list(kept.values())) or None

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import PurePath
 
 from .document import Document, dotted
-from .formats import Keys, Value, entries
+from .formats import Keys, Value, members
 
 # What decides where memories are and which may be served. The other variables concern the daemon, or hold a key.
 CARRIED_VARIABLES = ("LORED_HOME", "LORED_CONFIG", "LORED_MEMORY__DIR", "LORED_INGEST__EXCLUDE")
@@ -39,9 +39,9 @@ class Server(Entry):
     """The MCP server. What the user has added to it stays."""
 
     def add(self, document: Document) -> None:
-        wanted = dict(entries(self.value))
+        wanted = dict(members(self.value))
         for table, name in product(("env", "environment"), CARRIED_VARIABLES):
-            if name not in dict(entries(wanted.get(table))) and document.has(stale := (*self.keys, table, name)):
+            if name not in dict(members(wanted.get(table))) and document.has(stale := (*self.keys, table, name)):
                 document.remove(stale)
         super().add(document)
 
@@ -64,7 +64,7 @@ class Hook(Entry):
         for keys in found:
             document.set((*keys, "command"), self.command)
         if not found:
-            document.set((*self.keys, len(list(entries(document.get(self.keys))))), self.value)
+            document.set((*self.keys, len(list(members(document.get(self.keys))))), self.value)
 
     def programs(self, document: Document) -> list[str]:
         return [program for _, program in _our_hooks(self.keys, document.get(self.keys))]
@@ -77,7 +77,7 @@ class Allowance(Entry):
     """Our name in a list of what may load. Starting such a list would shut everything else out."""
 
     def find(self, document: Document) -> list[Keys]:
-        return [(*self.keys, index) for index, name in entries(document.get(self.keys)) if name == self.value]
+        return [(*self.keys, index) for index, name in members(document.get(self.keys)) if name == self.value]
 
     def add(self, document: Document) -> None:
         names = document.get(self.keys)
@@ -89,7 +89,7 @@ def _our_hooks(keys: Keys, value: Value) -> Iterator[tuple[Keys, str]]:
     """Each table at or under `keys` whose command runs lored-hook, with that program's path."""
     if isinstance(value, dict) and (program := _hook_program(value.get("command"))):
         yield keys, program
-    for key, child in entries(value):
+    for key, child in members(value):
         yield from _our_hooks((*keys, key), child)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...adapters.folders import moved_by
 from ...memory.errors import BadInput
 from ..programs import own_variables, program_path
 from .entries import CARRIED_VARIABLES, ENV, Allowance, Entry, Hook, Server
@@ -65,7 +66,7 @@ def setup_for(harness: str) -> Setup:
 
 
 def _path(variable: str, default: str | Path = "~") -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
+    return moved_by(variable, Path(default).expanduser()).absolute()
 
 
 def _claude_code(launch: _Launch) -> Setup:

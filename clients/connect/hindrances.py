@@ -6,7 +6,7 @@ from typing import NamedTuple
 from . import changes
 from .document import Document
 from .entries import Hook
-from .formats import entries
+from .formats import members
 from .parts import Part, SettingsFile
 
 
@@ -33,13 +33,13 @@ def _claude_code(part: Part) -> Hindrance | None:
 def _codex(part: Part) -> Hindrance | None:
     """Only that trust was given: how Codex hashes a hook is its own affair."""
     events = {"SessionStart": "session_start", "UserPromptSubmit": "user_prompt_submit"}
-    states = dict(entries(_open(part, "config.toml").get(("hooks", "state"))))
+    states = dict(members(_open(part, "config.toml").get(("hooks", "state"))))
     hooks = _open(part)
     for _, event, group, *_, index in (keys for hook in _hooks(part) for keys in hook.find(hooks)):
         suffix = f"{part.path.name}:{events[str(event)]}:{group}:{index}"
         # The key starts with the file's path, with or without its links resolved.
         keys = (f"{folder}/{suffix}" for folder in (part.path.parent, part.path.parent.resolve()))
-        found = (dict(entries(states.get(key))) for key in keys)
+        found = (dict(members(states.get(key))) for key in keys)
         if not any("trusted_hash" in state and state.get("enabled", True) for state in found):
             return Hindrance("it skips lored's hooks until you trust them", "start `codex`, and see /hooks")
     return None
@@ -47,7 +47,7 @@ def _codex(part: Part) -> Hindrance | None:
 
 def _hermes(part: Part) -> Hindrance | None:
     approvals = _open(part, "shell-hooks-allowlist.json").get(("approvals",))
-    approved = [dict(entries(approval)).get("command") for _, approval in entries(approvals)]
+    approved = [dict(members(approval)).get("command") for _, approval in members(approvals)]
     if _open(part).get(("hooks_auto_accept",)) or all(hook.command in approved for hook in _hooks(part)):
         return None
     return Hindrance("it skips lored's hook until you approve it", "run `hermes` once at a terminal")

@@ -45,8 +45,8 @@ def examine(home: Home) -> list[Finding]:
             return [*check_sources(settings, status), *check_targets(status)]
 
         if live or is_journal_sound:
-            run("sources", check_reading)
-    run("agents", lambda: check_agents(settings.enabled_harnesses() if settings else []))
+            run("source", check_reading)
+    run("agent", lambda: check_agents(settings.enabled_harnesses() if settings else []))
 
     # What only the daemon knows: the tasks that keep failing in it.
     for problem in live["problems"] if live else ():

@@ -14,6 +14,7 @@ from ...daemon.journal import Journal
 from ...daemon.projects import project_named
 from ...daemon.settings import Settings
 from ...daemon.views import Status
+from ...daemon.workspace import Workspace
 from ...memory.folder import Folder
 from ...memory.store import Store
 from ..cli.output import count
@@ -23,7 +24,7 @@ _START_AFRESH = "run `lored backfill`: it keeps the damaged file aside, and read
 
 
 def memory_folder(home: Home, settings: Settings) -> Folder:
-    return Folder(settings.memory.dir or home.root / "memory")
+    return Workspace(home, settings, read_only=True).store.folder
 
 
 def check_memory(home: Home, settings: Settings) -> Iterator[Finding]:

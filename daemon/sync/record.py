@@ -13,8 +13,6 @@ from ..home import Home
 from ..views import TargetStatus
 from ..workspace import Workspace
 
-_COUNTED = ("MEMORY.md", "Archive.md", ".meta.json", ".tombstones", "Lore/*.md")
-
 
 class Record(msgspec.Struct):
     detail: str = "never synced"
@@ -25,14 +23,14 @@ class Record(msgspec.Struct):
 
 def sync_status(workspace: Workspace) -> TargetStatus | None:
     """None unless the memory folder is a git repository. The backlog counts its files changed since the last sync."""
-    folder = workspace.store.folder.path
-    if not (folder / ".git").exists():
+    folder, tombstones = workspace.store.folder, workspace.store.tombstones
+    if not (folder.path / ".git").exists():
         return None
     record = _load(workspace.home)
     backlog = 0
-    for file in (file for pattern in _COUNTED for file in folder.glob(pattern)):
+    for file in (folder.index, folder.archive, folder.meta, tombstones.path, *folder.path.glob("Lore/*.md")):
         with suppress(OSError):
-            backlog += crc32(file.read_bytes()) != record.checksums.get(file.relative_to(folder).as_posix())
+            backlog += crc32(file.read_bytes()) != record.checksums.get(file.relative_to(folder.path).as_posix())
     return TargetStatus(backlog=backlog, last_error=record.error, detail=record.detail)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from .cues import any_of
 from .proposal import MAX_LENGTH, Proposal, Turn
 from .prose import own_prose
-from .rules import DOUBT, is_plain, kind_of, verdict_on
+from .rules import DOUBT, is_plain, kind_from, verdict_on
 from .scanner import Reading, read
 from .statements import join, tidy
 
@@ -109,5 +109,5 @@ def _accepted(answer: str) -> Proposal | None:
             return Proposal(offer[1] or offer[2], "preference", False, "hinted", 0.6, True)
         cues = read(sentence.text).cues
         if is_plain(cues) and (verdict_on(cues) or "oblige" in cues):
-            return Proposal(sentence.text, kind_of(cues), False, "hinted", 0.6, True)
+            return Proposal(sentence.text, kind_from(cues), False, "hinted", 0.6, True)
     return None

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from ..model import Strength
 from ..privacy import refusal
 from .confirmations import confirmed
 from .cues import any_of
 from .model import Model, shipped
-from .proposal import MAX_LENGTH, Kind, Proposal, Strength, Turn
+from .proposal import MAX_LENGTH, Kind, Proposal, Turn
 from .prose import own_prose
-from .rules import Grade, is_about_the_person, kind_of, verdict_on
+from .rules import Grade, is_about_the_person, kind_from, verdict_on
 from .scanner import Reading, read
 from .statements import statements, tidy
 
@@ -45,7 +46,7 @@ def extract(text: str, before: Sequence[Turn]) -> list[Proposal]:
 
 def guess_kind(text: str) -> Kind:
     """The kind of a statement that was given without one; "fact" when nothing else fits."""
-    return kind_of(read(text).cues)
+    return kind_from(read(text).cues)
 
 
 def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Proposal]:
@@ -76,7 +77,7 @@ def extract_with(model: Model, text: str, before: Sequence[Turn]) -> list[Propos
 
 def _kind_and_scope(reading: Reading) -> tuple[Kind, bool]:
     """A habit or a taste is the person's, unless they tie it to one project by name."""
-    kind, is_global = kind_of(reading.cues), is_about_the_person(reading.cues)
+    kind, is_global = kind_from(reading.cues), is_about_the_person(reading.cues)
     if is_global and re.search(_NAMED_PROJECT, reading.text):
         return "preference" if "habit" in reading.cues else kind, False
     return kind, is_global

@@ -70,5 +70,5 @@ def wording_scale(count: int) -> float:
 
 @cache
 def shipped() -> Model:
-    cells = WEIGHTS_FILE.read_text(encoding="utf-8").split("\n")
-    return Model({name: float(weight) for name, _, weight in (cell.partition("\t") for cell in cells[:-1])})
+    lines = WEIGHTS_FILE.read_text(encoding="utf-8").split("\n")[:-1]
+    return Model({name: float(weight) for name, _, weight in (line.partition("\t") for line in lines)})

@@ -2,8 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+from ..model import Strength
+
 Kind = Literal["identity", "preference", "decision", "fact", "lesson"]
-Strength = Literal["stated", "likely", "hinted"]
 
 MAX_LENGTH = 300
 

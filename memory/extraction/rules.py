@@ -122,7 +122,7 @@ def is_plain(cues: Cues) -> bool:
     return cues.isdisjoint(DOUBT) and cues.isdisjoint(_OF_THE_MOMENT if cues.isdisjoint(_LOOKING_BACK) else _ERRAND)
 
 
-def kind_of(cues: Cues) -> Kind:
+def kind_from(cues: Cues) -> Kind:
     if verdict := verdict_on(cues):
         return verdict.kind
     for kind, signs in _KIND_BY_CUE:

@@ -56,11 +56,11 @@ def _random_strings(text: str, start: int, end: int) -> Iterator[Span]:
         if compiled(_PUBLIC_VALUE).match(chunk[0]) or text.endswith("sha256=", 0, chunk.start()):
             continue
         if "/" not in chunk[0] or not _is_path(chunk[0]):
-            if _is_generated(chunk[0]):
+            if _is_random_key(chunk[0]):
                 yield *chunk.span(), "a random-looking key"
             continue
         for part in compiled(rf"[^/]{{{_SHORTEST_RANDOM},}}").finditer(text, *chunk.span()):
-            if _has_both_cases(part[0]) and _is_generated(part[0]):
+            if _has_both_cases(part[0]) and _is_random_key(part[0]):
                 yield *part.span(), "a random-looking key"
 
 
@@ -70,7 +70,7 @@ def _is_path(chunk: str) -> bool:
     return sum(map(len, words)) >= 6 or not looks_random(chunk)
 
 
-def _is_generated(chunk: str) -> bool:
+def _is_random_key(chunk: str) -> bool:
     rest = without_hashes(chunk)
     if not _has_both_cases(rest):
         # In one case, generated strings are mostly public ids, which are shorter than keys.

@@ -28,7 +28,7 @@ class Format(ABC):
     def remove(self, text: str, keys: Keys) -> str: ...
 
 
-def entries(value: Value) -> Iterator[tuple[str | int, Value]]:
+def members(value: Value) -> Iterator[tuple[str | int, Value]]:
     if isinstance(value, dict):
         yield from value.items()
     elif isinstance(value, list):

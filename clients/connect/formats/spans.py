@@ -55,8 +55,8 @@ def add_entry(text: str, container: Span, key: str | int, value: Value, *, unfol
         return splice(text, content_end, content_end, label + literal(value))
 
     step = found[0] if (found := _INDENT.search(text)) else "  "
-    outer = _indent_at(text, container.start)
-    inner = _indent_at(text, last.entry_start) if last else outer + step
+    outer = indent_at(text, container.start)
+    inner = indent_at(text, last.entry_start) if last else outer + step
     lines = f"\n{label}{literal(value, step)}".replace("\n", f"\n{inner}")
     if not last:
         return splice(text, content_end, content_end, lines if closer_has_own_line else f"{lines}\n{outer}")
@@ -86,6 +86,6 @@ def _comma_after(text: str, entry: Span) -> int | None:
     return found.end() if found else None
 
 
-def _indent_at(text: str, position: int) -> str:
+def indent_at(text: str, position: int) -> str:
     line = text[line_start(text, position) : position]
     return line[: len(line) - len(line.lstrip())]

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, Event, MappingStartEvent, NodeEvent
 
 from . import Format, Keys, Value, nested
-from .spans import Span, add_entry, line_start, literal, remove_entry, splice
+from .spans import Span, add_entry, indent_at, line_start, literal, remove_entry, splice
 
 
 class Yaml(Format):
@@ -61,8 +61,7 @@ def _block(value: Value, column: int) -> str:
 
 def _column(text: str, entry: Span) -> int:
     """The indentation of an entry's line: for a list item, the column of its dash."""
-    line = text[line_start(text, entry.entry_start) : entry.entry_start]
-    return len(line) - len(line.lstrip())
+    return len(indent_at(text, entry.entry_start))
 
 
 def _line_end(text: str, span: Span) -> int:

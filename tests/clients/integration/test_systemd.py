@@ -94,7 +94,7 @@ def test_the_hardening_spares_the_backfill_process_git_chinese_and_the_index(scr
     ):
         subprocess.run(["git", "-C", scratch.project(), *command], check=True)
     scratch.say("From now on, always use pnpm in this repo, never npm.")
-    scratch.say("请记住：提交信息一律用中文写。")
+    scratch.say("以后代码注释都用中文写。")
     for _ in range(BULK_BYTES // 2**20 + 1):
         append(scratch.session_log(), jsonl({"type": "progress", "data": "x" * 2**20}))
     assert systemd.run(LORED, "service", "install").returncode == 0
