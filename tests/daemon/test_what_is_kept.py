@@ -5,7 +5,9 @@ import json
 import pytest
 
 from lored.daemon import replayer
+from lored.daemon.home import Home
 from lored.daemon.service.history import export_messages
+from lored.daemon.settings import load_settings
 from lored.memory.errors import LoredError
 from support.crashes import RULES, backfill
 from support.homes import wait_until
@@ -126,3 +128,9 @@ def test_our_own_injection_is_not_captured_even_when_the_assistant_repeats_it(sc
     backfill(scratch)
     [memory] = service.memories.listing("all")
     assert (memory["sources"], memory["adopted"], scratch.texts()[0]) == ([], 0, "install the packages")
+
+
+def test_the_homes_exclusions_hold_under_an_ov_conf(scratch):
+    scratch.configure(ingest='exclude = ["~/src/secret"]')
+    (ov_conf := scratch.root / "ov.conf").write_text('{"ingest": {"enabled": true, "exclude": ["/other"]}}')
+    assert load_settings(Home(scratch.lored, ov_conf)).ingest.exclude == ["/other", str(scratch.root / "src/secret")]
