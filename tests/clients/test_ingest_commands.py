@@ -66,7 +66,7 @@ def test_an_experimental_harness_is_enabled_only_by_name(scratch):
     "config",
     [
         '# mine\n[ingest]\nexclude = ["~/x"]  # keep\n\n[ingest.harnesses.codex]\nenabled = true\nmode = "watch"\n',
-        '\ufeff# mine\r\n[ingest]\r\nexclude = ["~/x"]  # keep\r\nharnesses.codex = {enabled = true, mode = "watch"}\r\n',
+        '\ufeff[ingest]\r\nexclude = ["~/x"]  # keep\r\nharnesses.codex = {enabled = true, mode = "watch"}\r\n',
         '[ingest]\nexclude = ["~/x"]  # keep\nharnesses = {codex = {enabled = true, mode = "watch"}}\n',
         '[ingest.harnesses.codex]\nenabled = true\nmode = "watch"\n[memory]\n[ingest]\nexclude = ["~/x"]  # keep\n',
     ],

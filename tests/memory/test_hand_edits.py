@@ -76,7 +76,7 @@ def test_a_typed_line_replaces_an_outdated_one(store):
 
 
 def test_other_text_survives_byte_for_byte(store):
-    notes = "Some prose.  \n\n### A subheading\n```\n- [fact] only an example\n```\n- [ ] a task\n    - a note\n<!-- x -->\n"
+    notes = "Prose.  \n\n### A heading\n```\n- [fact] only an example\n```\n- [ ] a task\n    - a note\n<!-- x -->\n"
     edit(store, "## kiln\n", f"## kiln\n{notes}")
     store.write(HERON, via="cli", project="kiln")
     store.forget(named(store, PORT).id, via="cli")

@@ -126,7 +126,7 @@ def test_a_huge_file_that_was_cut_off_is_refused_without_the_slow_parser(monkeyp
     monkeypatch.delattr(json5, "loads")
     content = json.dumps({"history": ["an earlier prompt"] * 100_000}).encode()
     assert Document(Path("settings.json"), content).has(("history",))
-    with pytest.raises(ValueError, match="Expecting .* line"):
+    with pytest.raises(ValueError, match=r"Expecting .* line"):
         Document(Path("settings.json"), content[:-1])
 
 
