@@ -8,7 +8,8 @@ import pytest
 from lored.memory.merge import merge_copies
 from lored.memory.merge.copies import TOMBSTONES, edited_copy, saved_copy
 from lored.memory.store import Store
-from support.machines import Story, active, captured, files_in, rewrite, ticking_clock
+from support.machines import Story, captured_now, files_in, rewrite, ticking_clock
+from support.stores import active
 
 
 class Hub:
@@ -90,7 +91,7 @@ def test_forgetting_a_line_also_forgets_its_earlier_edit_elsewhere(hub, pair):
 
 
 def test_a_memory_forgotten_on_one_machine_is_not_revived_by_a_backfill_on_another(hub):
-    one, two, capture = hub.store("one"), hub.store("two"), captured("Glazes are mixed by weight", "s1")
+    one, two, capture = hub.store("one"), hub.store("two"), captured_now("Glazes are mixed by weight", "s1")
     (memory,) = one.capture([capture])
     one.forget(memory.id, via="cli")
     two.capture([capture])
@@ -100,7 +101,7 @@ def test_a_memory_forgotten_on_one_machine_is_not_revived_by_a_backfill_on_anoth
 
 def test_what_reprocessing_dropped_stays_dropped_unless_someone_adopted_it(hub):
     one, two = hub.store("one"), hub.store("two")
-    captures = [captured("Glazes are mixed by weight", "s1"), captured("Firings are on Mondays", "s1")]
+    captures = [captured_now("Glazes are mixed by weight", "s1"), captured_now("Firings are on Mondays", "s1")]
     one.capture(captures)
     hub.sync(one, two)
     one.recapture([], {capture.event.source.key for capture in captures})

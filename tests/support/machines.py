@@ -22,19 +22,15 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
-def active(store):
-    return sorted(memory.text for memory in store.memories() if memory.standing == "active")
-
-
 def rewrite(file, old, new):
     text = file.read_text()
     assert old in text
     file.write_text(text.replace(old, new))
 
 
-def captured(text, session, project=None, act="stated"):
+def captured_now(text, session, project=None):
     source = Source("codex", session, text, f"{session}/{text}")
-    return Capture(text, "fact", project, Event(round(time.time(), 3), act, "codex", source))
+    return Capture(text, "fact", project, Event(round(time.time(), 3), "stated", "codex", source))
 
 
 class Story:
@@ -67,7 +63,7 @@ class Story:
     def capture(self, store):
         word = self._new_line()
         self.sessions[word] = f"session-{len(self.line_of)}"
-        store.capture([captured(word, self.sessions[word], self.random.choice(PROJECTS))])
+        store.capture([captured_now(word, self.sessions[word], self.random.choice(PROJECTS))])
 
     def replace(self, store):
         project, text = self.random.choice(PROJECTS[:2]), self.random.choice(RIVALS)
