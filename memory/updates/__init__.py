@@ -1,12 +1,11 @@
 """Judges whether two statements say the same thing, contradict each other, or can both stand. See docs/updates.md."""
 
-import re
 import unicodedata
 from typing import Literal, NamedTuple
 
 from .clauses import split, summed_up
 from .compare import agree, clash
-from .lexicon import Word, lexicon
+from .lexicon import lexicon
 from .reader import Clause
 from .slots import VALUES
 from .words import read
@@ -15,7 +14,8 @@ Relation = Literal["same", "conflict", "doubt"]
 
 # Anything longer is a note with many facts, which no one statement repeats or replaces.
 MAX_WORDS = 120
-_DIRECTION = re.compile(r"\b(?:from|into|than|then|to)\b|[到比再成]")
+# What stands on either side of these can change places. "Owns" and "belongs to" have one meaning.
+_SYMMETRIC = frozenset({"be", "and", "but", "stop", "single"})
 
 
 class Claim(NamedTuple):
@@ -118,14 +118,17 @@ def _whole(clauses: list[Clause]) -> Clause | None:
 
 
 def _swaps(a: Claim, b: Claim) -> bool:
-    """The same words with two of them exchanged: "billing calls orders", "orders calls billing"."""
-    mine, theirs = ([word for clause in claim.clauses for word in clause.words] for claim in (a, b))
-    if len(mine) != len(theirs):
+    """The same sentence with two phrases exchanged: "billing calls the order service", and the reverse."""
+    mine, theirs = ([word for word in read(claim.wording) if word.role != "filler"] for claim in (a, b))
+    one, other = ([word.meaning for word in words] for words in (mine, theirs))
+    if one == other or sorted(one) != sorted(other):
         return False
-    moved: list[tuple[int, Word]] = [(at, w) for at, w in enumerate(mine) if w.meaning != theirs[at].meaning]
-    if len(moved) != 2 or {word.meaning for _, word in moved} != {theirs[at].meaning for at, _ in moved}:
-        return False
-    (first, one), (second, other) = moved
-    if "weak" in (one.role, other.role) or (one.role in VALUES) != (other.role in VALUES):
-        return False
-    return second > first + 1 or all(_DIRECTION.search(claim.wording) for claim in (a, b))
+    moved = [at for at, meaning in enumerate(one) if meaning != other[at]]
+    start, end = moved[0], moved[-1] + 1
+    return any(
+        one[right:end] + one[left:right] + one[start:left] == other[start:end]
+        and not any(word.role in _SYMMETRIC or word.meaning == "keep" for word in mine[left:right])
+        for right in range(start + 2, end)
+        if one[right] == other[start]
+        for left in range(start + 1, right)
+    )

@@ -37,7 +37,7 @@ def summed_up(clause: Clause, changed: bool) -> Clause:
     meanings = [word.meaning for word in clause.words + clause.rejected]
     if clause.chosen:
         meanings += [each for meaning in meanings if meaning in stand_ins for each in stand_ins[meaning]]
-    return Clause(*clause[:4], changed, clause.aside, clause.purpose, clause.limits, tuple(topic), tuple(meanings))
+    return Clause(*clause[:4], changed, *clause[5:-2], tuple(topic), tuple(meanings))
 
 
 def _parts(words: list[Word]) -> list[list[Word]]:

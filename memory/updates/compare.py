@@ -16,8 +16,20 @@ _UNLISTED = {"clock": _CLOCK, "path": _NAME}
 _ACTS = frozenset({"keep", "run", "write", "create", "send", "show", "start"})
 _MAKING = frozenset({"keep", "write", "create", "show"})
 _PLACING = frozenset({"keep", "send", "host", "listen", "directory", "address"})
+# Verbs that one statement may have and the other lack. Any other, such as "muted", may be the point.
+_BLAND = frozenset(
+    {"access", "dump", "define", "specify", "draw", "render", "load", "fetch", "collect", "organize", "represent"}
+    | {"serialize", "provision", "orchestrate", "coordinate", "calculate", "measure", "control", "capture", "drive"}
+    | {"used", "finish", "pass", "describe", "list", "mention", "distribute", "register", "assign", "cover", "match"}
+)
 _ASPECTS = frozenset({"time", "version", "value", "place", "period", "first", "start", "end", "up", "down"})
 _BOUNDS = frozenset({"max", "min", "exceed"})
+# Concerns that take many tools at once.
+_WIDE = frozenset(
+    {"test", "unit_test", "integration_test", "e2e", "build", "ci", "deploy", "lint", "documentation", "database"}
+    | {"ui", "web", "api", "styling", "auth", "log", "monitor", "security", "debugging", "analysis", "data", "cloud"}
+)
+_LEADERS = frozenset({"lead", "manager", "director", "cto", "vp", "architect"})
 _SCHEDULE = frozenset({"weekday", "clock", "daytime", "period", "month"})
 
 
@@ -43,9 +55,8 @@ def agree(a: Clause, b: Clause) -> bool:
     extra = {word.meaning for own in difference.own for word in own if word.role != "weak"}
     if values and len(difference.shared) > 1:
         extra -= difference.framing()
-    verbs = [{word.meaning for word in own if word.role == "action"} for own in difference.own]
-    if not all(verbs) and len(extra) == 1 and len(difference.subject()) > 1:
-        extra -= verbs[0] | verbs[1]
+    if len(extra) == 1 and len(difference.subject()) > 1:
+        extra -= _BLAND
     if all(word.role != "name" and word.families[0] in ("size", "length", "tone", "shade") for word in values):
         extra.discard("like")
     if not extra:
@@ -65,7 +76,7 @@ def _adds_no_rejection(a: Clause, b: Clause) -> bool:
     """ "pnpm, not npm" says no more than "pnpm"."""
     if not a.rejected:
         return True
-    families = {name for word in a.chosen for name in word.families if name != "name"}
+    families = {name for word in a.chosen if word.role != "name" for name in word.families}
     others = {word.meaning for word in b.rejected}
     return all(w.role == "weak" or w.meaning in others or not families.isdisjoint(w.families) for w in a.rejected)
 
@@ -138,14 +149,16 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
             names = _SCHEDULE & common if name in _SCHEDULE else {name}
             values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
             verdict = _verdict(difference, values, family, strict=name in _SCHEDULE or name not in lexicon().families)
-            yield verdict and "doubt" if _is_list(a, b, name) or _is_finer(values) else verdict
+            has_room = difference.leaves_room(family) if name in lexicon().families else difference.are_cases(values)
+            yield verdict and "doubt" if has_room or _is_list(a, b, name) or _is_finer(values) else verdict
     if any(word.role == "name" for word in mine + theirs):
         yield _unlisted_rivals(difference, mine, theirs)
 
 
 def _is_finer(values: set[str]) -> bool:
-    """Version 3.12.1 does not contradict 3.12."""
-    return any(value.count(".") > 1 and value.rpartition(".")[0] in values for value in values)
+    """Version 3.12.1 does not contradict 3.12, nor Ubuntu Linux."""
+    wider = {value.rpartition(".")[0] for value in values if value.count(".") > 1}
+    return not values.isdisjoint(wider.union(*(lexicon().implies.get(value, ()) for value in values)))
 
 
 def _is_list(a: Clause, b: Clause, family: str) -> bool:
@@ -167,6 +180,8 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
     family = _single_attribute(difference, values)
     # Nothing is known of a name, so "kept in X" and "written by Y" may be two facts.
     verdict = _verdict(difference, {word.meaning for word in values}, family or _NAME, strict=not difference.changed)
+    if verdict and family is not _NAME and _may_be_companions(difference, family):
+        return "doubt"
     if family:
         return verdict
     if not subject or (any(word.role == "value" for word in values) and not difference.changed):
@@ -179,6 +194,16 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
     if alike and ((difference.changed and is_specific) or (a.purpose and b.purpose)):
         return verdict
     return "doubt" if verdict == "conflict" else None
+
+
+def _may_be_companions(difference: Difference, family: Family | None) -> bool:
+    """Could an unlisted name be used next to the other value, as Faker is next to pytest?"""
+    a, b = difference.clauses
+    if difference.changed:
+        return False
+    links = {clause.link for clause in (a, b) if any(word.role == "name" for word in clause.chosen)}
+    is_wide = all(word.meaning in _WIDE or word.role == "value" for word in difference.subject())
+    return ("use" in links and is_wide) or ("loose" in links and (not family or (is_wide and a.link == b.link)))
 
 
 def _single_attribute(difference: Difference, values: list[Word]) -> Family | None:
@@ -195,7 +220,7 @@ def _single_attribute(difference: Difference, values: list[Word]) -> Family | No
         # One may be the other's spelling, as Wuxi is of 无锡.
         unlisted = {word.meaning.isascii() for word in values if word.meaning not in lexicon().spellings}
         return _family("place") if len(unlisted) < 2 else None
-    return _NAME if any(word.role == "single" or "seniority" in word.families for word in subject) else None
+    return _NAME if any(word.role == "single" or word.meaning in _LEADERS for word in subject) else None
 
 
 def _verdict(
@@ -216,7 +241,8 @@ def _verdict(
         if strict or any(firm) or all(each - _ACTS for each in verbs):
             return "doubt"
     if not any(firm):
-        return "conflict"
+        # What is stored in one form may be shown in another.
+        return "doubt" if verbs in ([{"keep"}, {"show"}], [{"show"}, {"keep"}]) else "conflict"
     side = 0 if firm[0] else 1
     narrower, wider = difference.clauses[side], difference.clauses[1 - side]
     if any(word.role in VALUES or word.role == "scope" for word in firm[side]):

@@ -8,6 +8,13 @@ NOTHING: frozenset[str] = frozenset()
 QUANTITY = Family("topic", NOTHING, NOTHING)
 # Say what kind of thing a name or a number is.
 _LABELS = frozenset({"directory", "address", "channel", "command", "region", "port", "name", "branch", "bucket"})
+# What holds of one value often holds of its rivals too: "fails on Windows", "new to React".
+_OCCASIONS = frozenset(
+    {"fail", "slow", "flaky", "problem", "beginner", "some", "maybe", "office", "vacation"}
+    | {"benchmark", "read", "connection", "install", "dependency"}
+)
+_STATUS_CODES = frozenset({"401", "403", "404", "409", "422", "429", "502", "503", "504"})
+_KEEPING = frozenset({"keep", "send"})
 
 
 class Difference:
@@ -50,6 +57,21 @@ class Difference:
         """Has each clause its own one of these?"""
         return all(any(word.meaning in meanings for word in own) for own in self.own)
 
+    def leaves_room(self, family: Family) -> bool:
+        """Could both of this family's values hold, as in "needs Redis" and "needs Postgres"?"""
+        named = sum(not family.attributes.isdisjoint(meanings) for meanings in self.meanings)
+        if self.changed or named == 2:
+            return False
+        links = {clause.link for clause in self.clauses}
+        if links == {"loose"} or any(word.meaning in _OCCASIONS for word in self.subject(family)):
+            return True
+        is_placed = all(not _KEEPING.isdisjoint(meanings) for meanings in self.meanings)
+        return family.when == "several" and not (named or is_placed) and links != {""}
+
+    def are_cases(self, numbers: set[str]) -> bool:
+        """Do these numbers name cases rather than measure something, as in "retry on 502"?"""
+        return not (self.changed or _STATUS_CODES.isdisjoint(numbers)) and len(self.subject()) < 2
+
     def applies(self, family: Family) -> bool:
         """Are both clauses about the attribute that this family's values fill?"""
         named = sum(not family.attributes.isdisjoint(meanings) for meanings in self.meanings)
@@ -57,7 +79,7 @@ class Difference:
             return named == 2
         # A shared verb is no subject: one can teach both Go and Rust.
         has_subject = any(word.role != "action" for word in self.subject(family))
-        return family.when != "topic" or named + self.changed > 1 or has_subject
+        return family.when not in ("topic", "several") or named + self.changed > 1 or has_subject
 
 
 def _stand_ins(mine: set[str], theirs: set[str]) -> set[str]:

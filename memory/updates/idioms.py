@@ -13,7 +13,8 @@ _CANNOT = "就?(?:不[能准许得要]|别)"
 _LEAVE = r"ask|my |perm|approval|conf|check|being|tell|consent"
 # (what the text must hold, pattern, replacement)
 _IDIOMS = (
-    (" is ", rf"^{_NAME} is (?:the one who|the|our|what|where) ([\w' -]{{1,60}})(?=[.;]?$)", r"\2 is \1"),
+    (" is ", rf"^{_NAME} is (?:the one who|the|(our)|what|where) ([\w' -]{{1,60}})(?=[.;]?$)", r"\3 is \2 \1"),
+    (" is a", r"\bis an? (?=(?:\w{1,20} )?(?:reviewer|maintainer|owner|lead|manager)\b)", "is also "),
     (" up", rf"\bback (?!up){_PHRASE} up\b", r"\1 backup"),
     ("nder ", r"\bunder (?=[\w.~-]{0,30}/)", "in "),
     ("能", rf"^能{_PHRASE}就(?:别|不要?){_PHRASE}{_END}", r"\1,不要\2"),

@@ -7,19 +7,21 @@ from .lexicon import Word, lexicon, name
 from .slots import (
     CONTENT,
     EDGE,
+    FIRST_PERSON,
     VALUES,
     VERBS,
     WEAK_VERBS,
+    Link,
     Slot,
     holds_name,
     is_chosen,
     is_incidental,
     is_limit,
     is_restrictive,
+    link_to,
     sole_value,
 )
 
-_FIRST_PERSON = frozenset({"i", "iam", "i'm_on", "我"})
 _UNWANTED = frozenset({"unused", "unnecessary", "whitespace", "commented_out"})
 _CAREER = frozenset({"occupation", "seniority", "discipline"})
 _EMPLOYER = Word("employer", "single")
@@ -39,6 +41,8 @@ class Clause(NamedTuple):
     """It gives a reason or a remark, and is no rule of its own."""
     purpose: bool
     """It says what its value is, or is for, which leaves room for one only."""
+    link: Link
+    """Its value is merely used, or is loosely tied to it: needed, one of a kind, or part of a habit."""
     limits: tuple[Word, ...]
     """The words that narrow it or add to it: a condition, a purpose, a modifier or an item of a list."""
     topic: tuple[str, ...] = ()
@@ -66,6 +70,7 @@ class _Reader:
         self.origins: list[Word] = []
         self.limits: list[Word] = []
         self.negative = self.changed = self.quitting = self.purpose = self.moving = self.excessive = self.denied = False
+        self.link: Link = ""
         self.verb = ""
         self.span = ""
         """What the coming words are: a condition, a place, rejected, or an origin."""
@@ -88,7 +93,8 @@ class _Reader:
         opening = self.part[0]
         # "So" leads to the rule as often as to its reason.
         aside = complains or (opening.role in ("it", "so") and not chosen) or opening.role == "because"
-        return Clause(words, chosen, rejected, self.negative, self.changed, aside, self.purpose, tuple(self.limits))
+        limits = tuple(self.limits)
+        return Clause(words, chosen, rejected, self.negative, self.changed, aside, self.purpose, self.link, limits)
 
     def _at(self, at: int) -> Word:
         return self.part[at] if 0 <= at < len(self.part) else EDGE
@@ -195,7 +201,8 @@ class _Reader:
                 and before.role in CONTENT
                 and after.role in VALUES | {"unknown", "topic", "broad"}
             )
-        rivals = before.role == "value" and (after.role != "value" or has_rival(after, [before]))
+        is_tool = before.role == "value" or (before.role == "name" and self.verb in ("", "use"))
+        rivals = is_tool and (after.role != "value" or has_rival(after, [before]))
         return after.role != "number" and (self.verb == "prefer" or rivals)
 
     def _content(self, at: int, word: Word) -> None:
@@ -212,6 +219,7 @@ class _Reader:
                 word = Word(word.meaning, "action")
         if word.role in VALUES and is_chosen(word, self._slot(at)):
             self.chosen.append(word)
+            self.link = self.link or link_to(word, self.part[:at])
             before = self._at(at - 1)
             self.purpose |= word.families == ("path",) and (before.role in ("in", "to") or before.meaning == "is_on")
             if self.span == "origin":
@@ -269,7 +277,7 @@ class _Reader:
         """In "I am on the search team" and "the search team owns it", search is a name."""
         at = next(at for at, word in enumerate(self.words) if word.meaning == "team")
         before = self.words[at - 1]
-        is_mine = self.part[0].meaning in _FIRST_PERSON and at == len(self.words) - 1 and before.role != "weak"
+        is_mine = self.part[0].meaning in FIRST_PERSON and at == len(self.words) - 1 and before.role != "weak"
         if at and before.role not in ("single", "open") and (owns or is_mine):
             self.words[at - 1 : at + 1] = name(before.meaning), Word("team" if owns else "my team", "single")
             self.chosen.append(self.words[at - 1])

@@ -1,9 +1,11 @@
 """What a word's place in its clause says about it: is it the value that is chosen, a name, or a mere verb?"""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .lexicon import Family, Word, lexicon
+
+Link = Literal["use", "loose", ""]
 
 VALUES = frozenset({"value", "number", "name"})
 CONTENT = VALUES | {"weak", "open", "single", "scope", "general", "broad", "topic", "unknown", "action"}
@@ -12,9 +14,12 @@ WEAK_VERBS = frozenset({"keep", "run", "write", "create", "send", "manage", "sho
 EDGE = Word("", "stop")
 
 _CHOOSING = frozenset({"use", "prefer", "change", "replace"})
+_USING = frozenset({"use", "using", "用", "使用", "用了"})
 _NOUNS = frozenset({"topic", "scope", "general", "broad", "unknown"})
 _PROVIDING = frozenset({"keep", "run", "send", "manage", "listen", "host", "handle"})
 _NUMBERED = frozenset({"issue", "pr", "option", "step", "bug", "customer"})
+FIRST_PERSON = frozenset({"i", "iam", "i'm_on", "我"})
+_LISTING = frozenset({"need", "needs", "require", "rely_on", "has", "have", "is_our", "需要", "有", "用到", "是我们的"})
 _DUTIES = frozenset({"owner", "review", "oncall", "lead", "manager", "boss", "reviewer"})
 
 
@@ -97,6 +102,20 @@ def is_chosen(word: Word, slot: Slot) -> bool:
         modifies = after.role in _NOUNS and not any(after.meaning in family.implied for family in families)
         return not modifies or before.role in ("in", "to") or (before.role == "be" and slot.ahead(2) is EDGE)
     return _is_chosen_subject(word, slot, families)
+
+
+def link_to(value: Word, lead: list[Word]) -> Link:
+    """How the words that lead up to a value tie it to the subject."""
+    if lead and lead[0].meaning in FIRST_PERSON and not {"weekday", "daytime", "month"}.isdisjoint(value.families):
+        return "loose"
+    if lead and lead[-1].meaning in _LISTING:
+        return "loose"
+    if len(lead) > 2 and (lead[-1].role in ("in", "to") or lead[-1].meaning == "with"):
+        # An unlisted verb or adjective: "crashes with", "is frozen on".
+        is_unlisted = lead[-2].role in ("unknown", "action") and lead[-2].meaning not in lexicon().spellings
+        if is_unlisted or (lead[-2].meaning in ("work", "reply") and lead[-3].role in _NOUNS | {"name"}):
+            return "loose"
+    return "use" if lead and lead[-1].role == "use" and lead[-1].meaning in _USING else ""
 
 
 def sole_value(words: list[Word]) -> list[Word]:

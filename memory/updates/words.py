@@ -33,6 +33,7 @@ _CONTRACTION = re.compile(r"'(?:s|d|ll|ve|re)$")
 _PATH = re.compile(r"[/.@#:]|^__")
 _LEADS_TO_NAME = frozenset({"use", "prefer", "instead", "over", "change", "replace", "quit"})
 _PLAIN_NOUNS = frozenset({"topic", "broad", "single"})
+_METHODS = frozenset({"GET", "POST", "PUT", "PATCH"})
 _FAMILIAR = "小老阿"
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜"
@@ -107,7 +108,9 @@ def _read_english(run: list[str], words: list[Word], quoted: bool, among_chinese
                 if phrase := known.find_phrase(lowers[at - 1 : at - 1 + length], stems[at - 1 : at - 1 + length]):
                     word, lower, at = phrase, "", at + length - 1
                     break
-        if lower in known.names or (lower and word.role in ("unknown", "action")):
+        if lower and run[at - 1] in _METHODS:
+            word = Word(run[at - 1], "scope")
+        elif lower in known.names or (lower and word.role in ("unknown", "action")):
             first = not words or words[-1] is _STOP
             capital = run[at - 1] != lower and (not first or not run[at - 1].istitle())
             as_name = quoted or among_chinese or capital
