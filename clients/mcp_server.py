@@ -198,7 +198,8 @@ def history_search(
 @server.prompt()
 def review_candidates(project: str | None = None) -> str:
     """Go through the statements that lored noticed but is unsure of, and keep those that last."""
-    candidates = _service.memories.review(project_argument(project), REVIEW_CANDIDATES)["candidates"]
+    waiting = _service.memories.review(project_argument(project), REVIEW_CANDIDATES)["candidates"]
+    candidates = [each for each in waiting if each["reason"] != "held"]
     if not candidates:
         return "Tell me that lored has no candidate memories waiting for review."
     lines = (f"- {each['id']} ({each['last_said'][:10]}): {each['text']}".replace("</", "‹/") for each in candidates)

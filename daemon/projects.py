@@ -1,15 +1,19 @@
 """The one resolver from folders to projects. It remembers folders that are gone, and follows a change of remote."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from ..adapters import ADAPTERS
 from ..memory.errors import BadInput, StoreBlocked
+from ..memory.privacy import redact
 from ..memory.store import Store
-from .checkouts import Checkout, locate
+from .checkouts import Checkout, locate, remote_name
 from .journal import Journal
+
+_ADDRESS = re.compile(r"(?:[\w+]++://|[\w.-]++@[\w.-]++:)\S++")
 
 
 class Place(NamedTuple):
@@ -30,10 +34,18 @@ def folderless_project(harness: str) -> str:
 CHAT_PROJECTS = frozenset(folderless_project(name) for name, adapter in ADAPTERS.items() if adapter.chat)
 
 
+def could_be_project(name: str) -> bool:
+    """Paths and remotes have a slash, which a heading such as "Notes" lacks."""
+    return "/" in name or name in map(folderless_project, ADAPTERS)
+
+
 def project_named(heading: str) -> str:
     """The project that a person means by a heading in MEMORY.md."""
     path = os.path.expanduser(heading)
     if not os.path.isabs(path):
+        if _ADDRESS.fullmatch(heading):
+            return remote_name(heading, "/")
+        heading = redact(heading)
         return heading.lower() if "/" in heading else heading
     return locate(path).project if os.path.isdir(path) else path
 

@@ -9,13 +9,20 @@ from .privacy import find_secret, redact
 MAX_TEXT = 2_000
 MAX_DETAILS = 100_000
 _KIND = re.compile(r"\w[\w /&+.-]{0,31}")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,24}m")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def one_line(text: str) -> str:
+    """Without colour codes and control characters: one NUL makes git take MEMORY.md for a binary file."""
+    return " ".join(_CONTROL.sub(" ", _COLOUR.sub("", text)).split())
 
 
 def checked_text(text: str) -> str:
-    if not (line := " ".join(_CONTROL.sub(" ", _secret_free(text, MAX_TEXT)).split())):
+    if not (line := one_line(_secret_free(text, MAX_TEXT))):
         raise BadInput("there is no text to remember")
-    return line
+    # Again, since a control character or a line break may have hidden a secret.
+    return line if line == text else _secret_free(line, len(line))
 
 
 def _secret_free(text: str, limit: int) -> str:

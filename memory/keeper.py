@@ -37,7 +37,7 @@ class Keeper:
         self._index, self._archive = Document(INDEX_TITLE), Document(ARCHIVE_TITLE)
         self._index_text = self._archive_text = ""
         self._meta_stamp: Stamp | None = None
-        self._in_step_with: tuple[Stamp | None, ...] | None = (None, None, None)
+        self._in_step_with: tuple[Stamp | None, ...] | None = None if folder.path.is_symlink() else (None,) * 3
 
     @contextmanager
     def reading(self) -> Generator[Ledger]:
@@ -87,6 +87,8 @@ class Keeper:
         self.folder.recover()
         self._in_step_with = self._stamps()
         try:
+            if (path := self.folder.path).is_symlink() and not path.exists():
+                raise StoreBlocked(f"{path} links to a folder that is missing; writes wait until it is back")
             self._load_ledger()
             self._load_archive()
             self._load_index()

@@ -5,9 +5,11 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterable
 from typing import Literal
 
+from msgspec.structs import replace
+
 from .errors import LoredError
 from .model import SAYINGS, Act, Event, Memory, Statement, derive_id
-from .scope import Scope
+from .scope import Relation, Scope, claim_of
 from .standing import Judge
 from .updates import canonical
 
@@ -46,6 +48,13 @@ class Ledger:
             self._scopes[project] = Scope(sorted(members, key=lambda statement: statement.events[0].time))
         return self._scopes[project]
 
+    def global_rule_against(self, text: str, project: str | None) -> Memory | None:
+        """The owner's global memory that `text`, said of a project, contradicts."""
+        related = self.scope(None).related(claim_of(text)) if project else ()
+        rules = (self.memory(statement.id) for statement, relation in related if relation == "conflict")
+        owners = (rule for rule in rules if rule.standing == "active" and not rule.by_agent)
+        return min(owners, key=lambda rule: rule.id, default=None)
+
     def event(self, act: Act, via: str) -> Event:
         """An event that happens now, and after all the others even if the clock was set back."""
         self._latest = round(max(time.time(), self._latest + 0.001), 3)
@@ -77,10 +86,12 @@ class Ledger:
 
     def add(self, statement: Statement) -> None:
         """Take in a statement and link it to those it repeats or contradicts."""
-        scope = self.scope(statement.project)
+        self._enter(statement, self.scope(statement.project).add(statement))
+
+    def _enter(self, statement: Statement, related: list[tuple[Statement, Relation]]) -> None:
         self.statements[statement.id] = statement
         self._latest = max(self._latest, statement.events[-1].time)
-        for other, relation in scope.add(statement):
+        for other, relation in related:
             # Two lines that a person typed are never merged: one of them would vanish.
             both_typed = relation == "same" and _was_typed(statement) and _was_typed(other) and not other.successor
             self.link(statement, other, "doubt" if both_typed else relation)
@@ -96,6 +107,28 @@ class Ledger:
             self._scopes[statement.project].remove(statement)
         del self.statements[statement.id]
         self.touch(statement)
+
+    def graft(self, statements: list[Statement], project: str) -> None:
+        """Copy statements into a project, with their history, their age and what a person settled between them."""
+        scope, unlinked = self.scope(project), dict.fromkeys(LINKS, ())
+        related = {each.id: scope.related(claim_of(each.text)) for each in statements}
+        copies: dict[str, Statement] = {}
+        for each in statements:
+            if copy := scope.find(each.text):
+                for event in each.events:
+                    self.record(copy, event)
+                copy.injected, copy.details = copy.injected + each.injected, copy.details or each.details
+            else:
+                copy = replace(each, id=self.free_id(each.id), project=project, events=[*each.events], **unlinked)
+                self._enter(copy, related[each.id])
+                scope.index(copy, claim_of(copy.text))
+            copies[each.id] = copy
+        for each in statements:
+            for link in LINKS:
+                for other in getattr(each, link):
+                    self.link(copies[each.id], copies[other], link)
+            if each.successor in copies:
+                copies[each.id].successor = copies[each.successor].id
 
     def link(self, one: Statement, other: Statement, link: Link) -> None:
         for here, there in ((one, other), (other, one)):

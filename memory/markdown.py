@@ -18,6 +18,7 @@ _TAG = re.compile(r"[\[【]([^\[\]【】]{1,32})[\]】](?![(\[])\s*+")
 _ID = re.compile(r"<!--\s?([a-zA-Z0-9]{4,16})\s?-->$")
 _DETAILS = re.compile(r"(?:→|->)\s?(Lore/[^<>|\\]{1,200}\.md)$", re.IGNORECASE)
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+_YAML_KEY = re.compile(r"[\w-]++:")
 _BLOCK_ENDS = {"```": "```", "~~~": "~~~", "<!--": "-->"}
 # Text that would otherwise be read as our own markup.
 _ESCAPES = {"<!--": "<\\!--", " Lore/": " Lore\\/", "→Lore/": "→Lore\\/", ">Lore/": ">Lore\\/"}
@@ -176,8 +177,8 @@ def _parse_entry(line: str, heading: str | None) -> Entry | None:
 
 
 def _verbatim_lines(lines: list[str]) -> set[int]:
-    """The lines inside code fences and comments. One left open hides nothing, or it would swallow what we add."""
-    inside: set[int] = set()
+    """Front matter, code fences and comments. One left open hides nothing, or it would swallow what we add."""
+    inside = set(range(_front_matter_end(lines)))
     start, end = 0, None
     for number, line in enumerate(lines):
         if end is None:
@@ -189,6 +190,18 @@ def _verbatim_lines(lines: list[str]) -> set[int]:
             inside.update(range(start, number + 1))
             end = None
     return inside
+
+
+def _front_matter_end(lines: list[str]) -> int:
+    """Note-taking programs open a file with YAML, whose lists look like bullets."""
+    if len(lines) < 3 or lines[0].lstrip("\ufeff").rstrip() != "---" or not _YAML_KEY.match(lines[1]):
+        return 0
+    for number, line in enumerate(lines[1:], 1):
+        if line.rstrip() == "---":
+            return number
+        if line.startswith("##") or "<!--" in line:
+            break
+    return 0
 
 
 def _agrees(entry: Entry, memory: Memory) -> bool:

@@ -18,14 +18,14 @@ _KIND_OF_TAG = {tag: kind for kind, chinese in KINDS.items() for tag in (kind, c
 
 # Captured from a log, weakest first. A "likely" statement is promoted when another session repeats it.
 Strength = Literal["hinted", "likely", "stated"]
-# Captured, written by an agent, given to `remember`, or typed into MEMORY.md.
-Saying = Strength | Literal["written", "told", "typed"]
+# Captured, written by an agent ("disputed" if against a global rule), given to `remember`, or typed into MEMORY.md.
+Saying = Strength | Literal["written", "disputed", "told", "typed"]
 Shelving = Literal["forgotten", "deleted", "pruned", "edited", "moved"]
 # "restored" lifts a shelving; "chosen" is the owner preferring a statement to its rivals.
 Act = Saying | Shelving | Literal["adopted", "restored", "chosen"]
 
 CAPTURES = frozenset({"hinted", "likely", "stated"})
-SAYINGS = CAPTURES | {"written", "told", "typed"}
+SAYINGS = CAPTURES | {"written", "disputed", "told", "typed"}
 SHELVINGS = frozenset({"forgotten", "deleted", "pruned", "edited", "moved"})
 
 Standing = Literal["active", "candidate", "held", "archived"]
@@ -46,6 +46,8 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     act: Act
     via: str
     source: Source | None = None
+    details: tuple[str, ...] = ()
+    """Hashes of the lines that it added under Lore/."""
 
     @property
     def order(self) -> tuple[float, str, str, str]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
+from .admission import MAX_TEXT
 from .files import Stamp, stamp
 from .ledger import Ledger
 from .model import Memory
@@ -115,8 +116,10 @@ class Recall:
 
     def _is_overridden(self, ledger: Ledger, memory: Memory, project: str | None) -> bool:
         """In a project, its own rule beats a global one, unless only an agent vouches for it."""
-        if memory.project is not None or project is None:
+        if project is None:
             return False
+        if memory.project is not None:
+            return memory.by_agent and ledger.global_rule_against(memory.text, project) is not None
         if (memory.id, project) not in self._overridden:
             related = ledger.scope(project).related(claim_of(memory.text))
             rules = (ledger.memory(statement.id) for statement, relation in related if relation == "conflict")
@@ -147,7 +150,9 @@ def _line(memory: Memory) -> str:
             f"keep it with memory_adopt or `lored adopt {memory.id}`."
         )
     author = ", noted by an agent and not confirmed by the user" if memory.by_agent else ""
-    return f"- [{memory.kind}{author}] {memory.text} (id {memory.id})"
+    # Only a line typed by hand can be longer.
+    text = memory.text if len(memory.text) <= MAX_TEXT else f"{memory.text[:MAX_TEXT]}…"
+    return f"- [{memory.kind}{author}] {text} (id {memory.id})"
 
 
 def _is_quotable(ledger: Ledger, memory: Memory, project: str | None) -> bool:

@@ -27,7 +27,7 @@ class Scope:
         self._by_topic: defaultdict[str, list[str]] = defaultdict(list)
         self._claims: dict[str, tuple[Statement, Claim]] = {}
         for statement in statements:
-            self._index(statement, claim_of(statement.text))
+            self.index(statement, claim_of(statement.text))
 
     def find(self, text: str) -> Statement | None:
         return self._by_wording.get(canonical(text))
@@ -46,7 +46,7 @@ class Scope:
         """Index `statement`, and return what it is related to."""
         claim = claim_of(statement.text)
         related = self.related(claim)
-        self._index(statement, claim)
+        self.index(statement, claim)
         return related
 
     def remove(self, statement: Statement) -> None:
@@ -55,7 +55,7 @@ class Scope:
         for topic in claim.keys:
             self._by_topic[topic].remove(statement.id)
 
-    def _index(self, statement: Statement, claim: Claim) -> None:
+    def index(self, statement: Statement, claim: Claim) -> None:
         self._by_wording[claim.wording] = statement
         self._claims[statement.id] = statement, claim
         for topic in claim.keys:

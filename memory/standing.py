@@ -7,25 +7,26 @@ from .model import CAPTURES, SAYINGS, SHELVINGS, Event, Memory, Standing, Statem
 
 NEVER = -inf
 _OWNERS_ACTS = CAPTURES | {"told", "typed", "chosen"}
+_AGENTS_ACTS = frozenset({"written", "disputed"})
 _CONFIRMING_ACTS = frozenset({"stated", "told", "typed", "chosen", "adopted"})
 # Whose wording a memory shows. Among equals the earliest stays, so that saying it again changes no line.
-_WORDING_RANK = {"typed": 0, "told": 1, "stated": 1, "written": 2, "likely": 3, "hinted": 3}
+_WORDING_RANK = {"typed": 0, "told": 1, "stated": 1, "written": 2, "disputed": 2, "likely": 3, "hinted": 3}
 
 
 class Voice:
     """When the owner and an agent last said something, and whether the owner's word is confirmed."""
 
-    __slots__ = ("agent", "confirmed", "owner")
+    __slots__ = ("agent", "confirmed", "disputed", "owner")
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.owner = self.agent = NEVER
-        confirmed = repeatable = False
+        self.disputed = confirmed = repeatable = False
         sessions: set[str] = set()
         for event in events:
             if event.act in _OWNERS_ACTS:
                 self.owner = event.time
-            elif event.act == "written":
-                self.agent = event.time
+            elif event.act in _AGENTS_ACTS:
+                self.agent, self.disputed = event.time, event.act == "disputed"
             confirmed |= event.act in _CONFIRMING_ACTS
             repeatable |= event.act == "likely"
             if event.source:
@@ -82,7 +83,7 @@ class Group:
         """Adoptions, and the times that the owner said it again."""
         adoptions = sum(event.act == "adopted" for event in self.events)
         occasions = {e.source.key if e.source else e.time for e in self.events if e.source or e.act == "told"}
-        first_hand = next(event.act for event in self.events if event.act in SAYINGS) not in ("written", "typed")
+        first_hand = next(event.act for event in self.events if event.act in SAYINGS) not in {*_AGENTS_ACTS, "typed"}
         return adoptions + len(occasions) - first_hand
 
 
@@ -125,7 +126,7 @@ class Judge:
             reason=reason,
             rival=rival,
             established=group.voice.established,
-            by_agent=group.current.agent > NEVER and not group.current.confirmed,
+            by_agent=group.current.agent > NEVER and (not group.current.confirmed or self._overruling(group)),
             created=next(event.time for event in group.events if event.act in SAYINGS),
             said=group.voice.latest,
             adopted=group.confirmations(),
@@ -143,7 +144,8 @@ class Judge:
         if voice.agent == NEVER:
             return "candidate", None
         rules = [rival for rival in rivals if rival.current.confirmed and not self._overruling(rival)]
-        return ("held", min(rules, key=lambda rule: rule.members[0].id)) if rules else ("active", None)
+        rule = min(rules, key=lambda rule: rule.members[0].id, default=None)
+        return "held" if rule or voice.disputed else "active", rule
 
     def _overruling(self, group: Group) -> bool:
         """Has the owner said the opposite since?"""

@@ -2,22 +2,25 @@
 
 import time
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from itertools import product
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from .activity import ActivityLog
-from .admission import MAX_DETAILS, checked_details, checked_kind, checked_text
+from .admission import checked_details, checked_kind, checked_text, one_line
 from .ageing import DAY, usage
+from .details import add_details, erase_details, line_hashes, lines_brought, read_details
 from .edits import ProjectNamer, bring_back, mark, reword
 from .errors import LoredError
-from .files import write_atomic
 from .folder import Folder
 from .keeper import Keeper
 from .ledger import Ledger
-from .model import CAPTURES, SAYINGS, Capture, Event, Memory, Outcome, Statement
+from .model import CAPTURES, Capture, Event, Memory, Outcome, Source, Statement
 from .privacy import find_secret, redact
 from .tombstones import Subject, Tombstones
-from .updates import analyse
+from .updates import analyse, canonical
 
 
 class Store:
@@ -43,7 +46,9 @@ class Store:
     def rival(self, memory: Memory) -> Memory | None:
         """What replaced `memory`, or holds it back."""
         with self.keeper.reading() as ledger:
-            return ledger.memory(memory.rival) if memory.rival and memory.rival in ledger.statements else None
+            if memory.rival and memory.rival in ledger.statements:
+                return ledger.memory(memory.rival)
+            return ledger.global_rule_against(memory.text, memory.project) if memory.standing == "held" else None
 
     def earlier_versions(self, memory: Memory) -> list[Memory]:
         """What `memory` replaced, or was edited from, newest first."""
@@ -73,11 +78,7 @@ class Store:
 
     def details(self, memory: Memory) -> str:
         """The text of the memory's file under Lore/, if it has one."""
-        path = (self.folder.path / (memory.details or "")).resolve()
-        if not (path.is_relative_to(self.folder.path.resolve()) and path.is_file()):
-            return ""
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return redact(file.read(MAX_DETAILS))
+        return read_details(self.folder, memory.details)
 
     def write(
         self,
@@ -94,11 +95,15 @@ class Store:
         details = checked_details(details)
 
         def write(ledger: Ledger) -> Outcome:
-            statement = ledger.say(text, kind, project, ledger.event("written" if by_agent else "told", via))
-            memory = ledger.memory(statement.id)
+            act = ("disputed" if ledger.global_rule_against(text, project) else "written") if by_agent else "told"
+            event = replace(ledger.event(act, via), details=line_hashes(details))
+            memory = ledger.memory(ledger.say(text, kind, project, event).id)
             if details and memory.standing != "held":
-                self._add_details(ledger, memory, details)
-            return _outcome(ledger, statement.id)
+                statement = ledger.statements[memory.id]
+                statement.details = memory.details or f"Lore/{memory.id}.md"
+                ledger.touch(statement)
+                add_details(self.folder, statement.details, details)
+            return _outcome(ledger, memory.id)
 
         return self.keeper.change(write)
 
@@ -132,17 +137,28 @@ class Store:
 
         A statement that anyone has acted on stays, unless it holds a secret.
         """
-        wanted = {(capture.text, capture.event) for capture in captures}
+        wanted = {
+            (canonical(_printable(each.text)), each.project is None, each.event.act, each.event.source)
+            for each in captures
+        }
 
         def outdated(statement: Statement, event: Event) -> bool:
-            if not (event.source and event.source.key in message_keys) or (statement.text, event) in wanted:
+            if not (event.source and event.source.key in message_keys):
+                return False
+            if (canonical(statement.text), statement.project is None, event.act, event.source) in wanted:
                 return False
             by_extractor = event.via == event.source.harness and all(each.act in CAPTURES for each in statement.events)
             return by_extractor or find_secret(statement.text) is not None
 
         def recapture(ledger: Ledger) -> list[Memory]:
             before = [memory for memory in ledger.memories.values() if memory.standing == "active"]
-            self._capture(ledger, captures)
+            # A message dated in the future is given the present time, so it keeps the one that it got first.
+            said: dict[Source | None, float] = {
+                e.source: e.time for each in ledger.statements.values() for e in each.events if e.source
+            }
+            times = (said.get(each.event.source, each.event.time) for each in captures)
+            dated = (c._replace(event=replace(c.event, time=at)) for c, at in zip(captures, times, strict=True))
+            self._capture(ledger, dated)
             ledger.drop_events(outdated)
             return [memory for memory in before if memory.id not in ledger.statements]
 
@@ -168,7 +184,8 @@ class Store:
         """Move a memory to the archive. Importing it again does not bring it back; `restore` does."""
 
         def forget(ledger: Ledger) -> Memory:
-            if ledger.memory(id).standing != "archived":
+            # A replaced one too, or a purge of its replacement would bring it back.
+            if ledger.memory(id).reason in (None, "replaced"):
                 mark(ledger, ledger.memory(id), "forgotten", via)
             return ledger.memory(id)
 
@@ -204,8 +221,9 @@ class Store:
                 ledger.link(one, two, "apart" if both else "conflict")
             if not both:
                 mark(ledger, kept, "chosen", via)
-            elif ledger.memory(keep).standing == "candidate" or ledger.memory(other).standing == "candidate":
-                mark(ledger, kept if kept.standing == "candidate" else second, "adopted", via)
+            for id in (keep, other) if both else ():
+                if (memory := ledger.memory(id)).standing in ("candidate", "held"):
+                    mark(ledger, memory, "adopted" if memory.standing == "candidate" else "chosen", via)
 
         self.keeper.change(settle)
 
@@ -224,30 +242,23 @@ class Store:
     def purge(self, subjects: dict[tuple[Subject, str], float]) -> None:
         """Erase what these subjects said up to the given times, for good. What that had replaced comes back."""
 
-        def purge(ledger: Ledger) -> set[str]:
+        def purge(ledger: Ledger) -> None:
             # Tombstones first: if we die here, purging again finishes the job and nothing returns meanwhile.
             self.tombstones.add(subjects)
-            ours = {f"Lore/{id}.md" for id in ledger.statements}
+            left = ledger.statements.values()
+            files, lines = {f"Lore/{each.id}.md" for each in left}, lines_brought(left)
             ledger.drop_events(lambda statement, event: self.tombstones.cover_event(statement.project, event))
-            return ours - {statement.details for statement in ledger.statements.values()}
+            erase_details(self.folder, files - {each.details or "" for each in left}, lines - lines_brought(left))
 
-        with self.keeper.exclusive():
-            orphans = self.keeper.change(purge)
-            for file in self.folder.path.glob("Lore/*.md"):
-                if f"Lore/{file.name}" in orphans:
-                    file.unlink()
+        self.keeper.change(purge)
 
     def rename_project(self, old: str, new: str, *, keep_old: bool) -> None:
         def rename(ledger: Ledger) -> None:
-            for statement in [each for each in ledger.statements.values() if each.project == old]:
-                if not keep_old:
-                    ledger.remove(statement)
-                first, *rest = sorted(statement.events, key=lambda event: event.act not in SAYINGS)
-                moved = ledger.say(statement.text, statement.kind, new, first, statement.id)
-                moved.details, moved.score = statement.details, statement.score
-                moved.injected += statement.injected
-                for event in rest:
-                    ledger.record(moved, event)
+            statements = [each for each in ledger.statements.values() if each.project == old]
+            originals = list(map(copy, statements))
+            for statement in () if keep_old else statements:
+                ledger.remove(statement)
+            ledger.graft(originals, new)
 
         if any(memory.project == old for memory in self.memories()):
             self.keeper.change(rename)
@@ -272,19 +283,15 @@ class Store:
     def _capture(self, ledger: Ledger, captures: Iterable[Capture]) -> None:
         self.tombstones.refresh()
         for text, kind, project, event, score, from_assistant in captures:
+            text = _printable(text)
             if self.tombstones.cover_event(project, event) or (from_assistant and _is_known(ledger, text, project)):
                 continue
             statement = ledger.say(text, kind, project, event)
             statement.score = max(statement.score, round(score, 3))
 
-    def _add_details(self, ledger: Ledger, memory: Memory, details: str) -> None:
-        statement = ledger.statements[memory.id]
-        statement.details = memory.details or f"Lore/{memory.id}.md"
-        path = self.folder.path / statement.details
-        known = self.folder.read_text(path)
-        if details not in known:
-            write_atomic(path, f"{known}\n{details}\n".lstrip("\n").encode())
-        ledger.touch(statement)
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else redact(one_line(text))
 
 
 def _is_known(ledger: Ledger, text: str, project: str | None) -> bool:

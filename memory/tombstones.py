@@ -46,6 +46,9 @@ class Tombstones:
 
     def cover_event(self, project: str | None, event: Event) -> bool:
         source = event.source
+        # Erasing what the owner wrote must not revive what they threw out. An agent's forgetting is undone.
+        if event.act in ("forgotten", "deleted", "pruned") and not event.via.startswith("mcp"):
+            return False
         return bool(self) and (
             self.cover(event.time, project=project, via=event.via)
             or self.cover(event.time, via=event.via.partition(":")[0])

@@ -148,7 +148,7 @@ def _progress_bar() -> Generator[Callable[[int, int], None]]:
         task = progress.add_task("Looking", total=None)
 
         def show(done: int, total: int) -> None:
-            progress.update(task, completed=min(done, total), total=total, help="Reading", refresh=True)
+            progress.update(task, completed=min(done, total), total=total, description="Reading", refresh=True)
 
         yield show
 

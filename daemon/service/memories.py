@@ -131,15 +131,14 @@ class Memories:
         self._store.settle(keep, other, both=both, via=via)
 
     def review(self, project: str = EVERY_PROJECT, limit: Limit = 1000) -> Review:
-        """Possible conflicts, and the last 30 days' candidates, likeliest first."""
+        """Possible conflicts; then what is held against a global rule, and the last 30 days' likeliest candidates."""
         memories = {memory.id: memory for memory in self._in_scope(project)}
         pairs = [pair for pair in self._store.conflicts() if all(memory.id in memories for memory in pair)][:limit]
         views = self._views(memory for pair in pairs for memory in pair)
         recent, disputed = time.time() - REVIEW_DAYS * DAY, {view["id"] for view in views}
-        candidates = [
-            m for m in memories.values() if m.standing == "candidate" and m.said >= recent and m.id not in disputed
-        ]
-        candidates.sort(key=lambda memory: (-memory.score, memory.id))
+        unpaired = (memory for memory in memories.values() if memory.id not in disputed)
+        candidates = [m for m in unpaired if m.standing == "held" or (m.standing == "candidate" and m.said >= recent)]
+        candidates.sort(key=lambda memory: (memory.standing != "held", -memory.score, memory.id))
         conflicts = [Conflict(older=older, newer=newer) for older, newer in zip(views[::2], views[1::2], strict=True)]
         return Review(conflicts=conflicts, candidates=self._views(candidates[:limit]))
 
@@ -209,12 +208,13 @@ class Memories:
             id=memory.id,
             text=memory.text,
             project=memory.project,
-            replaced=self._views(replaced),
+            replaced=self._views(filter(self._workspace.visibility(), replaced)),
             contradicts=self._rival(memory),
         )
 
     def _rival(self, memory: Memory) -> MemoryView | None:
-        return self._view(rival) if (rival := self._store.rival(memory)) else None
+        rival = self._store.rival(memory)
+        return self._view(rival) if rival and self._workspace.visibility()(rival) else None
 
     def _view(self, memory: Memory) -> MemoryView:
         return self._views([memory])[0]

@@ -11,6 +11,7 @@ from .. import VERSION
 from ..backlog import Backlog
 from ..committer import owed
 from ..journal import mark
+from ..projects import could_be_project
 from ..settings import known_harness
 from ..sync import sync_status
 from ..targets import configured_targets
@@ -84,6 +85,12 @@ class Health:
     def _problems(self, live: Live | None) -> list[str]:
         settings, store = self._workspace.settings, self._workspace.store
         problems = [store.keeper.problem] if store.keeper.problem else []
+        scopes = {memory.project for memory in store.memories() if memory.standing == "active"}
+        if strays := sorted(name for name in scopes if name and not could_be_project(name)):
+            problems.append(
+                f"headings in MEMORY.md name no project, so no agent is given their lines: {', '.join(strays[:5])}. "
+                "Move the lines under `## Global`, a folder's path or a remote; `###` makes a plain subheading"
+            )
         if live:
             problems += (error for task, error in live.errors.items() if task not in ADAPTERS)
         for name, harness in settings.ingest.harnesses.items():

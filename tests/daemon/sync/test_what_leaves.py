@@ -17,8 +17,7 @@ TOKEN = "ghp_" + "k3F9a2Qx7Lm0Zr8Tb5Wc1Yd4Ne6Hs2Ju9PvA"
 
 def test_a_password_in_a_former_heading_does_not_leave_in_the_metadata(pair):
     one, _ = pair
-    one.append("MEMORY.md", f"## https://owner:s3cr3tpw@example.org/kiln\n- [fact] {GLAZES}\n")
-    one.store.memories()
+    one.store.write(GLAZES, via="my-app", project="https://owner:s3cr3tpw@example.org/kiln")
     rewrite(one.index, "https://owner:s3cr3tpw@", "")
     with pytest.raises(LoredError, match="the project of memory"):
         one.sync()
