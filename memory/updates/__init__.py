@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from .clauses import split, summed_up
 from .compare import agree, clash
 from .lexicon import lexicon
+from .nuance import forbids_only_part, is_reversed
 from .reader import Clause
 from .slots import VALUES
 from .words import read
@@ -14,8 +15,6 @@ Relation = Literal["same", "conflict", "doubt"]
 
 # Anything longer is a note with many facts, which no one statement repeats or replaces.
 MAX_WORDS = 120
-# What stands on either side of these can change places. "Owns" and "belongs to" have one meaning.
-_SYMMETRIC = frozenset({"be", "and", "but", "stop", "single"})
 
 
 class Claim(NamedTuple):
@@ -52,8 +51,11 @@ def relate(a: Claim, b: Claim) -> Relation | None:
     # Both may hold a pair that clashes within itself: "tabs for now, spaces later".
     clashes = [each for each in clashes if not (_is_among(each[0], theirs) or _is_among(each[1], mine))]
     if not clashes:
-        return "same" if _say_the_same(a, b) and not _swaps(a, b) else None
+        return "same" if _say_the_same(a, b) and not is_reversed(a.wording, b.wording) else None
     settled = [clause for one, other, verdict in clashes if verdict == "conflict" for clause in (one, other)]
+    bans = [(one, other) for one, other in ((a, b), (b, a)) if any(c.negative and c in settled for c in one.clauses)]
+    if any(forbids_only_part(one.wording, other.wording) for one, other in bans):
+        return "doubt"
     if settled and _loses_nothing(mine, theirs, settled) and _loses_nothing(theirs, mine, settled):
         return "conflict"
     return "doubt"
@@ -115,20 +117,3 @@ def _whole(clauses: list[Clause]) -> Clause | None:
         limits=tuple(word for clause in clauses for word in clause.words),
     )
     return summed_up(whole, whole.changed)
-
-
-def _swaps(a: Claim, b: Claim) -> bool:
-    """The same sentence with two phrases exchanged: "billing calls the order service", and the reverse."""
-    mine, theirs = ([word for word in read(claim.wording) if word.role != "filler"] for claim in (a, b))
-    one, other = ([word.meaning for word in words] for words in (mine, theirs))
-    if one == other or sorted(one) != sorted(other):
-        return False
-    moved = [at for at, meaning in enumerate(one) if meaning != other[at]]
-    start, end = moved[0], moved[-1] + 1
-    return any(
-        one[right:end] + one[left:right] + one[start:left] == other[start:end]
-        and not any(word.role in _SYMMETRIC or word.meaning == "keep" for word in mine[left:right])
-        for right in range(start + 2, end)
-        if one[right] == other[start]
-        for left in range(start + 1, right)
-    )

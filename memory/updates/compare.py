@@ -149,8 +149,10 @@ def _rivals(difference: Difference) -> Iterator[Clash | None]:
             names = _SCHEDULE & common if name in _SCHEDULE else {name}
             values = {word.meaning for word in mine + theirs if not names.isdisjoint(word.families)}
             verdict = _verdict(difference, values, family, strict=name in _SCHEDULE or name not in lexicon().families)
-            has_room = difference.leaves_room(family) if name in lexicon().families else difference.are_cases(values)
-            yield verdict and "doubt" if has_room or _is_list(a, b, name) or _is_finer(values) else verdict
+            if verdict:
+                is_listed = name in lexicon().families
+                has_room = difference.leaves_room(family) if is_listed else difference.are_cases(values)
+                yield "doubt" if has_room or _is_list(a, b, name) or _is_finer(values) else verdict
     if any(word.role == "name" for word in mine + theirs):
         yield _unlisted_rivals(difference, mine, theirs)
 
@@ -177,6 +179,9 @@ def _unlisted_rivals(difference: Difference, mine: list[Word], theirs: list[Word
     if difference.contrary(_NAME.implied) or not subject.isdisjoint(a.chosen + b.chosen):
         # With a value in common, the names are what the clauses are about.
         return None
+    if any(":" in word.meaning for word in values) and any(word.meaning.isalpha() for word in values):
+        # A thing can have both a folder and an address.
+        return "doubt" if _verdict(difference, {word.meaning for word in values}, _NAME) else None
     family = _single_attribute(difference, values)
     # Nothing is known of a name, so "kept in X" and "written by Y" may be two facts.
     verdict = _verdict(difference, {word.meaning for word in values}, family or _NAME, strict=not difference.changed)

@@ -45,6 +45,10 @@ def test_pairs_are_judged_as_labelled_in_either_order(section, allowed):
         ("The backend uses Python and Go.", "The backend uses Rust."),
         ("The timeout is 30 seconds.", "The webhook timeout is now 120 seconds."),
         ("The frontend uses Fooql.", "The frontend uses Barql."),
+        ("Tests use Faker.", "Tests use pytest."),
+        ("The backend uses Redis.", "The backend uses Postgres."),
+        ("Deploys are blocked on Friday.", "Deploys are blocked on Monday."),
+        ("Use Redis.", "Don't use Redis directly."),
     ],
 )
 def test_a_clash_that_could_lose_a_fact_is_left_for_review(pair):
