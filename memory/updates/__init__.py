@@ -53,12 +53,7 @@ def relate(a: Claim, b: Claim) -> Relation | None:
     if not clashes:
         return "same" if _say_the_same(a, b) and not is_reversed(a.wording, b.wording) else None
     settled = [clause for one, other, verdict in clashes if verdict == "conflict" for clause in (one, other)]
-    bans = [(one, other) for one, other in ((a, b), (b, a)) if any(c.negative and c in settled for c in one.clauses)]
-    if any(forbids_only_part(one.wording, other.wording) for one, other in bans):
-        return "doubt"
-    if settled and _loses_nothing(mine, theirs, settled) and _loses_nothing(theirs, mine, settled):
-        return "conflict"
-    return "doubt"
+    return "conflict" if settled and _can_go(a, b, settled) and _can_go(b, a, settled) else "doubt"
 
 
 def _keys(clause: Clause) -> list[str]:
@@ -78,8 +73,12 @@ def _is_among(clause: Clause, others: list[Clause]) -> bool:
     return any(agree(clause, other) for other in others)
 
 
-def _loses_nothing(clauses: list[Clause], others: list[Clause], settled: list[Clause]) -> bool:
+def _can_go(claim: Claim, other: Claim, settled: list[Clause]) -> bool:
     """Would replacing this statement keep every fact that the other does not contradict?"""
+    clauses, others = _rules(claim), _rules(other)
+    is_ban = any(clause.negative and clause in settled for clause in clauses)
+    if is_ban and forbids_only_part(claim.wording, other.wording):
+        return False
     rest = [clause for clause in clauses if clause not in settled and not _is_among(clause, others)]
     return all(_is_remark(clause) for clause in rest)
 
