@@ -1,8 +1,9 @@
 """Keeps a ledger in step with its folder: one lock for all writers, and readers that never wait for it."""
 
+import os
 import threading
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,9 +14,10 @@ from .folder import EditedMeanwhile, Folder, encode_meta
 from .ledger import Ledger
 from .lock import LockBusy, locked
 from .markdown import Document, has_conflict_markers
-from .model import Memory
+from .model import Memory, derive_id
 
 T = TypeVar("T")
+Stamps = tuple[bool, Stamp | None, Stamp | None, Stamp | None]
 
 LOCK_SECONDS = 15
 EDITOR_RETRIES = 20
@@ -37,7 +39,8 @@ class Keeper:
         self._index, self._archive = Document(INDEX_TITLE), Document(ARCHIVE_TITLE)
         self._index_text = self._archive_text = ""
         self._meta_stamp: Stamp | None = None
-        self._in_step_with: tuple[Stamp | None, ...] | None = None if folder.path.is_symlink() else (None,) * 3
+        self._used_before = lock.with_name(f"used-{derive_id(str(folder.path))}")
+        self._in_step_with: Stamps | None = None if self._is_missing() else (False, None, None, None)
 
     @contextmanager
     def reading(self) -> Generator[Ledger]:
@@ -80,15 +83,22 @@ class Keeper:
         with locked(self._lock, LOCK_SECONDS), self._mutex:
             yield
 
-    def _stamps(self) -> tuple[Stamp | None, ...]:
-        return stamp(self.folder.index), stamp(self.folder.archive), stamp(self.folder.meta)
+    def _stamps(self) -> Stamps:
+        folder = self.folder
+        return os.path.isdir(folder.path), stamp(folder.index), stamp(folder.archive), stamp(folder.meta)
+
+    def _is_missing(self) -> bool:
+        """Moved, or on a drive that is not mounted. A new folder would lack its memories and its tombstones."""
+        return not self.folder.path.exists() and self._used_before.exists()
 
     def _catch_up(self) -> None:
         self.folder.recover()
         self._in_step_with = self._stamps()
         try:
-            if (path := self.folder.path).is_symlink() and not path.exists():
-                raise StoreBlocked(f"{path} links to a folder that is missing; writes wait until it is back")
+            if self._is_missing():
+                raise StoreBlocked(
+                    f"{self.folder.path} is missing; writes wait until you put it back, or make it anew to start afresh"
+                )
             self._load_ledger()
             self._load_archive()
             self._load_index()
@@ -104,7 +114,7 @@ class Keeper:
 
     def _load_last_saved(self) -> None:
         """Without the lock only the metadata can be trusted: it lacks no more than the newest edits by hand."""
-        if (current := stamp(self.folder.meta)) != self._meta_stamp:
+        if (current := stamp(self.folder.meta)) != self._meta_stamp and not self._is_missing():
             try:
                 self._replace_ledger(Ledger(self.folder.read_statements()), current)
             except (ValueError, RecursionError, StoreBlocked):
@@ -161,6 +171,8 @@ class Keeper:
         meta = encode_meta(ledger.statements.values())
         self.folder.write(meta, archive if archive_changed else None, index, self._index_text)
         ledger.changed.clear()
+        with suppress(OSError):
+            self._used_before.touch(0o600)
         self.generation += 1
         self._index_text, self._archive_text = index, archive
         self._in_step_with = self._stamps()

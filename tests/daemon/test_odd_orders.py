@@ -130,7 +130,7 @@ def test_a_memory_folder_whose_link_dangles_is_reported_and_loses_nothing(scratc
     open_service().memories.write(NODE_20, "global", "cli")
     real.rename(away := scratch.root / "away")
     service = open_service()
-    assert "links to a folder that is missing" in str(service.health.status()["problems"])
+    assert "memory is missing" in str(service.health.status()["problems"])
     with pytest.raises(LoredError, match="writes wait"):
         service.memories.write(NODE_22, "global", "cli")
     away.rename(real)
@@ -169,3 +169,15 @@ def test_status_names_a_heading_that_no_project_can_match(scratch, open_service)
     )
     [problem] = open_service().health.status()["problems"]
     assert "their lines: Tooling. " in problem
+
+
+def test_a_folder_that_vanishes_is_still_served_and_is_not_started_afresh_unasked():
+    with fresh_store() as store:
+        store.write(NODE_20, via="cli")
+        store.folder.path.rename(store.folder.path.with_name("away"))
+        assert active(store) == [NODE_20]
+        with pytest.raises(LoredError, match="is missing"):
+            store.write(NODE_22, via="cli")
+        store.folder.path.mkdir()
+        assert (active(store), store.keeper.problem) == ([], None)
+        assert store.write(NODE_22, via="cli").action == "added"
