@@ -60,6 +60,7 @@ def backfill(
         job = Backfill(workspace, Request(names, start, reset, dry_run or not names), on_progress)
         report = job.run()
     report["targets"] = job.send(_say_once)
+    workspace.journal.close()
     if as_json:
         say_json(report)
     else:

@@ -85,6 +85,8 @@ class Health:
     def _problems(self, live: Live | None) -> list[str]:
         settings, store = self._workspace.settings, self._workspace.store
         problems = [store.keeper.problem] if store.keeper.problem else []
+        if os.path.isdir(store.folder.path) and not os.access(store.folder.path, os.W_OK):
+            problems.append(f"{store.folder.path} is read-only; writes and edits by hand wait until it is writable")
         scopes = {memory.project for memory in store.memories() if memory.standing == "active"}
         if strays := sorted(name for name in scopes if name and not could_be_project(name)):
             problems.append(

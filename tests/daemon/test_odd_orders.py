@@ -181,3 +181,10 @@ def test_a_folder_that_vanishes_is_still_served_and_is_not_started_afresh_unaske
         store.folder.path.mkdir()
         assert (active(store), store.keeper.problem) == ([], None)
         assert store.write(NODE_22, via="cli").action == "added"
+
+
+def test_status_says_when_the_folder_is_read_only(scratch, open_service, monkeypatch):
+    (service := open_service()).memories.write(NODE_20, "global", "cli")
+    monkeypatch.setattr("os.access", lambda path, mode: path != scratch.index.parent)  # No mode stops root.
+    [problem] = service.health.status()["problems"]
+    assert "is read-only" in problem
