@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 REPLY_SECONDS = 40
 # These go through all of history, or wait for a backfill.
-_UNHURRIED = ("maintenance.", "daemon.", "remote.")
+_UNHURRIED = ("maintenance.", "daemon.")
 
 
 class NoDaemon(LoredError):

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from functools import partial, wraps
+from functools import wraps
 from typing import Annotated, Any, Literal, NotRequired, ParamSpec, TypeVar
 
-import anyio.to_thread
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -87,13 +86,16 @@ _service = Client().service
 
 
 def _tool(hints: ToolAnnotations) -> Callable[[Callable[P, T]], Callable[P, Awaitable[T]]]:
-    """Register a blocking function as a tool whose refusals reach the model in our words."""
+    """Register a tool whose refusals reach the model in our words.
+
+    It runs on the event loop: there is one client, and a trip to a thread would take a fifth of a search.
+    """
 
     def register(function: Callable[P, T]) -> Callable[P, Awaitable[T]]:
         @wraps(function)
         async def tool(*args: P.args, **kwargs: P.kwargs) -> T:
             try:
-                return await anyio.to_thread.run_sync(partial(function, *args, **kwargs))
+                return function(*args, **kwargs)
             except (LoredError, OSError) as error:
                 raise ToolError(str(error)) from None
 

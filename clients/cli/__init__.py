@@ -59,8 +59,6 @@ def main() -> None:
         _fail(str(error), error.exit_code)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1)
-    finally:
-        gc.freeze()  # Spares the collection at exit.
 
 
 def build_app(wanted: str = "") -> typer.Typer:

@@ -1,4 +1,4 @@
-"""Prompts that need no memory, however well a word of theirs matches one."""
+"""Prompts that need no memory, however well a word of theirs matches one, and prompts that ask for one."""
 
 import re
 
@@ -17,6 +17,11 @@ _IMPERSONAL_QUESTION = re.compile(
 )
 _DEFINITE = re.compile(r"\b(?:the|this|that|these|it|i|my)\b|我")
 _OUR_WORK = re.compile(r"\b(?:we|our|here|project|repo|codebase)\b|我们|咱|这里|项目|仓库")
+_ASKS_ABOUT_US = re.compile(
+    r"""^(?:what|which|where|when|who|how|do|does|are|is|did)\b.{0,80}\b(?:we|our|(?:the|this)\ (?:project|repo))\b
+    | (?:我们|咱|项目).{0,20}(?:什么|啥|哪|多少|怎么)""",
+    re.VERBOSE,
+)
 _POINTS_AT_CODE = re.compile(
     r"""\b(?:this|that|these|those)\ (?:\w+\ )?
         (?:line|loop|variable|function|method|helper|array|list|dict|string|block|if|sentence|paragraph|word)s?\b
@@ -35,3 +40,8 @@ def is_aside(prompt: str) -> bool:
     if _ASKS_FOR_A_LESSON.search(prompt) or _POINTS_AT_CODE.search(prompt):
         return True
     return bool(_IMPERSONAL_QUESTION.search(prompt)) and not _DEFINITE.search(prompt)
+
+
+def asks_about_us(prompt: str) -> bool:
+    """A short question about how things are here: "which Node version do we use?"."""
+    return len(prompt) <= _LONGEST_ASIDE and bool(_ASKS_ABOUT_US.search(prompt.strip().lower()))

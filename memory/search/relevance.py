@@ -11,7 +11,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from .intent import is_aside
+from .intent import asks_about_us, is_aside
 from .keywords import IDENTIFIER_PART, Keywords
 from .lexicon import related_words, word_weights
 from .note import Note
@@ -25,6 +25,7 @@ _WEAK_WEIGHT = 0.3
 _NEEDED = 0.4
 _NEEDED_FOR_LENGTH = 0.14  # a longer prompt shares more words by chance
 _ASIDE_FACTOR = 2.5
+_ASKED_FACTOR = 0.6
 _RUNNER_UP_FACTOR = 1.8
 _CANDIDATE_FACTOR = 2.2
 _SHARE_OF_BEST = 0.8
@@ -48,7 +49,7 @@ def real_matches(prompt: Keywords, holders: Holders, notes: Mapping[str, Note]) 
     """Ids and evidence of the notes worth injecting, best first."""
     clues = _clues(prompt, holders)
     needed = _NEEDED + _NEEDED_FOR_LENGTH * math.sqrt(sum(prompt.weights.values()))
-    needed *= _ASIDE_FACTOR if is_aside(prompt.text) else 1
+    needed *= _ASIDE_FACTOR if is_aside(prompt.text) else _ASKED_FACTOR if asks_about_us(prompt.text) else 1
     shared = {id: _shared_words(notes[id], clues) for id in _finalists(clues, needed - _SUBJECT_BONUS)}
     weighed = [(id, sum(words.values())) for id, words in shared.items()]
 

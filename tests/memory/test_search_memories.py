@@ -87,6 +87,12 @@ def test_a_word_counts_for_more_in_the_note_that_opens_with_it():
     assert ids(index.recall("restart kafka", None)) == ["about"]
 
 
+def test_a_question_about_our_own_ways_needs_less():
+    index = index_of(note("node", "The project targets Node 22"))
+    assert ids(index.recall("what node version do we use?", None)) == ["node"]
+    assert ids(index.recall("remove the node from the tree", None)) == []
+
+
 def test_a_runner_up_must_bear_on_another_part_of_the_prompt():
     index = index_of(
         note("best", "Kafka broker retention quota is a week"),
