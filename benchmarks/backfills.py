@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from timing import Corpus, Home, Row, Run, median_seconds, ms
+from timing import Corpus, Home, Row, Run, ms, timed
 
 SCAN = """import json, pathlib
 for log in pathlib.Path.home().glob(".claude/projects/*/*.jsonl"):
@@ -41,11 +41,17 @@ def nothing_new(corpus: Corpus) -> Iterator[Row]:
     with corpus.home("--sessions", 10_000, "--turns", 1, "--no-tools") as home:
         home.run("lored", "backfill")
         logs = list(map(str, home.logs()))
-        stat = median_seconds(lambda: list(map(os.stat, logs)), 9)
-        whole = median_seconds(lambda: home.run("lored", "backfill"), 9)
-        (home.root / ".claude").rename(home.root / "away")
-        home.start_over()
-        start_up = median_seconds(lambda: home.run("lored", "backfill"), 9)
+        empty = Home(corpus.folder)
+        empty.run("lored", "init", "--harness", "claude_code")
+        # In turns, since the figure is a difference and a machine's speed drifts.
+        rounds = [
+            (
+                timed(lambda: list(map(os.stat, logs))),
+                *(each.run("lored", "backfill").seconds for each in (home, empty)),
+            )
+            for _ in range(21)
+        ]
+        stat, whole, start_up = map(median, zip(*rounds, strict=True))
         figure = f"{ms(whole)}: start-up + {(whole - start_up) / stat:.1f}x"
         yield "Backfill, nothing new in 10,000 sessions", figure, f"`stat` {ms(stat)}; start-up {ms(start_up)}"
 
