@@ -9,7 +9,8 @@ from pathlib import Path
 
 from timing import Corpus, Home, Row
 
-IDLE_SECONDS = 90
+SETTLING_SECONDS = 65
+IDLE_SECONDS = 65
 
 
 def idle_daemon(corpus: Corpus) -> Iterator[Row]:
@@ -28,7 +29,7 @@ def idle_daemon(corpus: Corpus) -> Iterator[Row]:
 
 
 def _at_rest(pid: int, name: str) -> Row:
-    time.sleep(20)
+    time.sleep(SETTLING_SECONDS)
     cpu, written = _cpu_seconds(pid), _written(pid)
     time.sleep(IDLE_SECONDS)
     share, resident = (_cpu_seconds(pid) - cpu) / IDLE_SECONDS, sum(map(_resident_mb, [pid, *_children(pid)]))

@@ -26,7 +26,7 @@ BULK_SOURCES = 100
 BULK_BYTES = 16 * 2**20
 BULK_MESSAGES = 2_000
 # Every source is looked at this often, however long it has been quiet.
-ROTATION_SECONDS = 45
+ROTATION_SECONDS = 55
 # A commit left owed by a command that died is found this soon.
 OWED_CHECK_SECONDS = 60
 

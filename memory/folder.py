@@ -6,7 +6,7 @@ after a crash its presence says "roll back" and its absence "roll forward". Call
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -33,9 +33,15 @@ class _Meta(_Version):
 
 
 def encode_meta(statements: Iterable[Statement]) -> bytes:
-    """One statement a line, in a stable order, which keeps git's diffs small."""
-    lines = msgspec.json.Encoder().encode_lines(sorted(statements, key=lambda statement: statement.id))
-    return b'{"version":%d,"statements":[\n%b\n]}\n' % (META_VERSION, lines.rstrip().replace(b"\n", b",\n"))
+    return join_meta({statement.id: msgspec.json.encode(statement) for statement in statements})
+
+
+def join_meta(lines: Mapping[str, bytes]) -> bytes:
+    """One statement a line, in order of id, which keeps git's diffs small."""
+    return b'{"version":%d,"statements":[\n%b\n]}\n' % (
+        META_VERSION,
+        b",\n".join(map(lines.__getitem__, sorted(lines))),
+    )
 
 
 def decode_meta(data: bytes) -> list[Statement]:

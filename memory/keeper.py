@@ -7,10 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from .edits import ProjectNamer, absorb, absorb_archive
 from .errors import StoreBlocked
 from .files import Stamp, stamp
-from .folder import EditedMeanwhile, Folder, encode_meta
+from .folder import EditedMeanwhile, Folder, join_meta
 from .ledger import Ledger
 from .lock import LockBusy, locked
 from .markdown import Document, has_conflict_markers
@@ -39,6 +41,7 @@ class Keeper:
         self._index, self._archive = Document(INDEX_TITLE), Document(ARCHIVE_TITLE)
         self._index_text = self._archive_text = ""
         self._meta_stamp: Stamp | None = None
+        self._meta_lines: dict[str, bytes] = {}
         self._used_before = lock.with_name(f"used-{derive_id(str(folder.path))}")
         self._in_step_with: Stamps | None = None if self._is_missing() else (False, None, None, None)
 
@@ -121,7 +124,7 @@ class Keeper:
                 return
 
     def _replace_ledger(self, ledger: Ledger, meta_stamp: Stamp | None) -> None:
-        self._ledger, self._meta_stamp = ledger, meta_stamp
+        self._ledger, self._meta_stamp, self._meta_lines = ledger, meta_stamp, {}
         self.generation += 1
 
     def _load_archive(self) -> None:
@@ -168,8 +171,7 @@ class Keeper:
         self._archive.show({id: each if each and belongs_in_archive(each) else None for id, each in changed.items()})
         index, archive = str(self._index), str(self._archive)
         archive_changed = archive != (self._archive_text or ARCHIVE_TITLE)
-        meta = encode_meta(ledger.statements.values())
-        self.folder.write(meta, archive if archive_changed else None, index, self._index_text)
+        self.folder.write(self._encode_meta(), archive if archive_changed else None, index, self._index_text)
         ledger.changed.clear()
         with suppress(OSError):
             self._used_before.touch(0o600)
@@ -180,6 +182,16 @@ class Keeper:
         # A save by an editor just before the stamps were taken would hide behind them.
         if self.folder.read_text(self.folder.index) != index:
             self._in_step_with = None
+
+    def _encode_meta(self) -> bytes:
+        """Only the statements that have changed since the last save are encoded again."""
+        statements, lines = self._ledger.statements, self._meta_lines
+        for id in self._ledger.changed if lines else sorted(statements):
+            if id in statements:
+                lines[id] = msgspec.json.encode(statements[id])
+            else:
+                lines.pop(id, None)
+        return join_meta(lines)
 
 
 def belongs_in_archive(memory: Memory) -> bool:

@@ -76,7 +76,8 @@ class Document:
                 section.lines.append((number not in verbatim and _parse_entry(line, section.heading)) or line)
 
     def __str__(self) -> str:
-        return "".join([_raw(line) for section in self._sections for line in section.lines])
+        # Not through _raw: a call for each line would be a fifth of a write.
+        return "".join([each if isinstance(each, str) else each.line for s in self._sections for each in s.lines])
 
     def entries(self) -> Iterator[Entry]:
         return (line for section in self._sections for line in section.lines if isinstance(line, Entry))

@@ -1,7 +1,7 @@
 """The memory store: every way to read or change it."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from itertools import product
 from pathlib import Path
@@ -227,12 +227,12 @@ class Store:
 
         self.keeper.change(settle)
 
-    def prune(self, *, via: str) -> list[Memory]:
+    def prune(self, *, via: str, among: Callable[[Memory], bool] = bool) -> list[Memory]:
         """Archive the memories that are due."""
 
         def prune(ledger: Ledger) -> list[Memory]:
             recent, now = self.activity.tally(), time.time()
-            due = [memory for memory in ledger.memories.values() if usage(memory, recent, now).state == "due"]
+            due = [m for m in ledger.memories.values() if usage(m, recent, now).state == "due" and among(m)]
             for memory in due:
                 mark(ledger, memory, "pruned", via)
             return due
@@ -287,7 +287,9 @@ class Store:
             if self.tombstones.cover_event(project, event) or (from_assistant and _is_known(ledger, text, project)):
                 continue
             statement = ledger.say(text, kind, project, event)
-            statement.score = max(statement.score, round(score, 3))
+            if round(score, 3) > statement.score:
+                statement.score = round(score, 3)
+                ledger.touch(statement)
 
 
 def _printable(text: str) -> str:

@@ -128,7 +128,7 @@ class Memories:
         self._store.keeper.rewrite_index()
 
     def settle(self, keep: str, other: str, via: str, both: bool = False) -> None:
-        self._store.settle(keep, other, both=both, via=via)
+        self._store.settle(self._get(keep).id, self._get(other).id, both=both, via=via)
 
     def review(self, project: str = EVERY_PROJECT, limit: Limit = 1000) -> Review:
         """Possible conflicts; then what is held against a global rule, and the last 30 days' likeliest candidates."""
@@ -150,7 +150,7 @@ class Memories:
     def prune(self, via: str) -> AgeingReport:
         """Archive what is due."""
         report = self.ageing()
-        report["archived"] = len(self._store.prune(via=via))
+        report["archived"] = len(self._store.prune(via=via, among=self._workspace.visibility()))
         return report
 
     def _get(self, id: str) -> Memory:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from lored.memory import Store
+from lored.memory.folder import encode_meta
 from lored.memory.markdown import Document
 from lored.memory.updates import canonical
 from support.stores import NODE_20, NODE_22, NODE_24, captured
@@ -150,6 +151,9 @@ class AnySequence(RuleBasedStateMachine):
         live = summary(self.store)
         files = {file: file.read_bytes() for file in self.store.folder.path.glob("*")}
         assert summary(self.open()) == live
+        if self.store.folder.meta.exists():
+            statements = (each for memory in self.store.memories() for each in memory.statements)
+            assert self.store.folder.meta.read_bytes() == encode_meta(statements)
         assert {file: file.read_bytes() for file in self.store.folder.path.glob("*")} == files
 
     @invariant()
