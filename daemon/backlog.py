@@ -22,6 +22,7 @@ class Backlog:
         self.discovery = Discovery(adapter)
         self.changed: dict[str, int | None] = {}
         """The sources to read, each with its present stamp."""
+        self.has_scanned = False
         self.from_start = False
         """Ignore the saved cursors."""
         self._journal = journal
@@ -54,7 +55,7 @@ class Backlog:
                 stamp = None  # Reading it will name the fault.
             if stamp is None or stamp != self._read_at.get(source):
                 changed[source] = stamp
-        self.changed = changed
+        self.changed, self.has_scanned = changed, True
 
     def to_read(self) -> list[str]:
         """Preferred stores before others, and originals before their copies. A failing source waits its turn."""

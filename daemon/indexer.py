@@ -41,6 +41,8 @@ class Indexer:
             except IndexDamaged:
                 index.clear()
                 self._add(index, 0)
+            # Read it now: opening the index touches its files, which an idle daemon should not do a minute later.
+            index.position()
 
     def follow(self, rounds: Iterable[None]) -> None:
         """At each round index what has arrived, and commit at the end. The caller holds the pipeline lock."""

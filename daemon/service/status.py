@@ -123,7 +123,8 @@ class Health:
             drift=None,
         )
         if status["enabled"]:
-            _add_reading(status, db, (live and live.backlogs.get(name)) or self._scanned(name))
+            backlog = live and live.backlogs.get(name)
+            _add_reading(status, db, backlog if backlog and backlog.has_scanned else self._scanned(name))
             status["last_error"] = (live and live.errors.get(name)) or status["last_error"]
             trouble = "error" if status["last_error"] else "drift" if status["drift"] else None
             status["health"] = trouble or ("behind" if status["backlog"] else "ok")

@@ -14,7 +14,12 @@ import anyio
 import pytest
 
 from lored.daemon import supervisor
+from lored.daemon.backfill import make_poller
 from lored.daemon.control import MAX_REQUEST_BYTES
+from lored.daemon.home import Home
+from lored.daemon.service import Service
+from lored.daemon.service.status import Live
+from lored.daemon.settings import load_settings
 from lored.memory import Store, keeper
 from lored.memory.lock import LockBusy
 from support.homes import wait_until
@@ -162,3 +167,12 @@ async def test_a_failing_task_is_retried_and_a_stuck_one_is_known(monkeypatch):
     assert seen[1].startswith(f"unexpected ValueError at {Path(__file__).name}")
     assert "conversation" not in seen[1]
     assert (seen[2], task.error, task.is_stalled) == (True, None, False)
+
+
+def test_status_is_true_before_the_first_poll(scratch):
+    scratch.configure()
+    scratch.say("hello")
+    home = Home(scratch.lored)
+    service = Service(home, load_settings(home), lambda: Live(0, 0, False, {"claude_code": poller.backlog}, {}))
+    poller = make_poller(service.workspace, "claude_code", "all")
+    assert service.health.status()["harnesses"]["claude_code"]["health"] == "behind"
