@@ -8,7 +8,12 @@ from .values import is_generated
 _REACH = 48
 _LONGEST = 80
 # By stem. Each pattern starts with its stem, which lets the engine skip to it.
-_PASSWORD_WORDS = {"pass": r"pass(?:word|wd|phrase|(?<=my pass)\b)", "密码": "密码", "密碼": "密碼", "口令": "口令"}
+_PASSWORD_WORDS = {
+    "pass": r"pass(?:word|wd|phrase|(?<=my pass)\b)",
+    "pw": r"pwd(?<![\w$({`.]pwd)(?= )",
+    "secret": r"secret(?= is )",
+    **{word: word for word in ("密码", "密碼", "口令")},
+}
 _KEY_WORDS = {
     "key": r"key(?:(?<=api[ _-]key)|(?<=apikey)|(?<=secret key|access key))",
     "token": r"token(?:(?<=access token)|(?<=auth token)|(?<=api token|bot token|new token| my token))",
@@ -36,7 +41,7 @@ def find_nearby(stem: str, text: str, lowered: str) -> Iterator[Span]:
         for start, end in _candidates(_PASSWORD_WORDS[stem], text, lowered):
             if _is_password(text[start:end]):
                 yield start, end, "a password"
-    elif stem in _KEY_WORDS:
+    if stem in _KEY_WORDS:
         for start, end in _candidates(_KEY_WORDS[stem], text, lowered):
             if compiled(_KEY).fullmatch(text, start, end) and is_generated(text[start:end]):
                 yield start, end, "a key or token"

@@ -340,3 +340,9 @@ def test_redacted_text_holds_no_secret_and_stays_as_it_is(text):
 def test_a_secret_is_found_after_a_very_long_line(unit):
     key = "ghp_" + made(36)
     assert key not in redact(unit * (160_000 // len(unit)) + " " + key)
+
+
+@pytest.mark.parametrize("text", ["the shared secret is {}", "user admin pwd {}"])
+def test_a_password_under_a_casual_name_is_redacted(text):
+    assert redact(text.format("q4Lw8nRt")) == text.format("<redacted>")
+    assert redact(text.format("unknown")) == text.format("unknown")
